@@ -1,0 +1,140 @@
+//! The files of one program, and positions in them.
+
+use std::io::{self, Read};
+use std::ops::Range;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+/// The most source that one file may hold.
+pub const MAX_SOURCE_BYTES: u64 = 64 << 20;
+
+/// Reads a source to its end. A byte-order mark is dropped and UTF-16 becomes UTF-8; all other
+/// bytes pass through, since lexers work on bytes.
+pub fn read_source(reader: impl Read) -> io::Result<Vec<u8>> {
+    let mut text = Vec::new();
+    let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
+    decoder.take(MAX_SOURCE_BYTES + 1).read_to_end(&mut text)?;
+    if text.len() as u64 > MAX_SOURCE_BYTES {
+        return Err(io::Error::other("it is larger than the limit of 64 MiB of source"));
+    }
+    Ok(text)
+}
+
+/// A run of bytes. The files of a program share one offset space, so a span names its file too.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// From the start of this span to the end of `last`.
+    pub fn to(self, last: Span) -> Span {
+        Span { start: self.start, end: last.end.max(self.end) }
+    }
+
+    /// The empty span just after this one, where something missing belongs.
+    pub fn after(self) -> Span {
+        Span { start: self.end, end: self.end }
+    }
+}
+
+/// A place as people name it. Both count from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location {
+    pub line: u32,
+    pub column: u32,
+}
+
+#[derive(Debug)]
+pub struct SourceFile {
+    pub name: String,
+    pub text: Vec<u8>,
+    base: u32,
+    line_starts: Vec<u32>,
+}
+
+impl SourceFile {
+    /// The span of a range of this file's bytes.
+    pub fn span(&self, range: Range<usize>) -> Span {
+        Span { start: self.base + range.start as u32, end: self.base + range.end as u32 }
+    }
+
+    pub fn slice(&self, span: Span) -> &[u8] {
+        &self.text[(span.start - self.base) as usize..(span.end - self.base) as usize]
+    }
+
+    /// Where a span starts, with the column in bytes. Cheap enough to ask for every node.
+    pub fn locate(&self, span: Span) -> Location {
+        let offset = span.start - self.base;
+        let line = self.line_starts.partition_point(|&start| start <= offset);
+        Location { line: line as u32, column: offset - self.line_starts[line - 1] + 1 }
+    }
+
+    /// A line without its line end; empty if there is no such line.
+    pub fn line(&self, line: u32) -> &[u8] {
+        let start_of = |index: u32| self.line_starts.get(index as usize).map(|&at| at as usize);
+        let Some(start) = line.checked_sub(1).and_then(start_of) else { return &[] };
+        let text = &self.text[start..start_of(line).map_or(self.text.len(), |next| next - 1)];
+        text.strip_suffix(b"\r").unwrap_or(text)
+    }
+}
+
+/// The files of one program, in the order given.
+#[derive(Debug, Default)]
+pub struct Sources {
+    files: Vec<SourceFile>,
+}
+
+impl Sources {
+    pub fn single(name: impl Into<String>, text: impl Into<Vec<u8>>) -> Sources {
+        let mut sources = Sources::default();
+        sources.add(name, text);
+        sources
+    }
+
+    pub fn add(&mut self, name: impl Into<String>, text: impl Into<Vec<u8>>) -> &SourceFile {
+        let text = text.into();
+        // The gap of one byte keeps a span at the end of a file out of the next file.
+        let base = self.files.last().map_or(0, |last| last.base + last.text.len() as u32 + 1);
+        let line_ends = text.iter().enumerate().filter(|&(_, &byte)| byte == b'\n');
+        let line_starts = [0].into_iter().chain(line_ends.map(|(at, _)| at as u32 + 1)).collect();
+        self.files.push_mut(SourceFile { name: name.into(), text, base, line_starts })
+    }
+
+    pub fn files(&self) -> &[SourceFile] {
+        &self.files
+    }
+
+    /// The index in [`Sources::files`] of the file that holds a span.
+    pub fn index_of(&self, span: Span) -> usize {
+        self.files.partition_point(|file| file.base <= span.start) - 1
+    }
+
+    pub fn file_of(&self, span: Span) -> &SourceFile {
+        &self.files[self.index_of(span)]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spans_find_their_file_and_line() {
+        let mut sources = Sources::single("a", "one\r\ntwo");
+        let span = sources.add("b", "x\ny z\n").span(4..5);
+        let file = sources.file_of(span);
+        assert_eq!((file.name.as_str(), file.slice(span)), ("b", &b"z"[..]));
+        assert_eq!(file.locate(span), Location { line: 2, column: 3 });
+        let first = &sources.files()[0];
+        assert_eq!(sources.index_of(first.span(8..8)), 0);
+        assert_eq!([first.line(1), first.line(2), first.line(3)], [&b"one"[..], b"two", b""]);
+    }
+
+    #[test]
+    fn marks_are_dropped_and_other_bytes_kept() {
+        assert_eq!(read_source(&b"\xef\xbb\xbfa\xe9"[..]).unwrap(), b"a\xe9");
+        assert_eq!(read_source(&b"\xff\xfea\0\xe9\0"[..]).unwrap(), "aé".as_bytes());
+    }
+}

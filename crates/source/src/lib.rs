@@ -1,0 +1,13 @@
+//! What every front end starts from: files, spans, names, diagnostics and a token cursor.
+
+mod cursor;
+mod diagnostic;
+mod file;
+mod names;
+mod render;
+
+pub use cursor::{Cursor, MAX_NESTING, Token, TokenKind, with_stack};
+pub use diagnostic::{Diagnostic, Diagnostics, Severity};
+pub use file::{Location, MAX_SOURCE_BYTES, SourceFile, Sources, Span, read_source};
+pub use names::{Name, Names, closest};
+pub use render::MessageFormat;
