@@ -1,0 +1,106 @@
+//! The order of the blocks, and their predecessors.
+
+use cranelift_entity::EntityRef;
+
+use crate::{Block, Function, Opcode};
+
+const UNREACHED: u32 = u32::MAX;
+
+#[derive(Default)]
+pub struct Cfg {
+    /// Reverse postorder, in which a block's first edge leads to the earlier code. For structured
+    /// code that is the order of the source.
+    pub order: Vec<Block>,
+    rank: Vec<u32>,
+    /// The predecessors of block `b` are `preds[pred_starts[b]..pred_starts[b + 1]]`.
+    pred_starts: Vec<u32>,
+    preds: Vec<(Block, u32)>,
+    stack: Vec<(Block, usize)>,
+}
+
+impl Cfg {
+    pub fn new(function: &Function) -> Cfg {
+        let mut cfg = Cfg::default();
+        cfg.compute(function);
+        cfg
+    }
+
+    pub fn compute(&mut self, function: &Function) {
+        self.compute_order(function);
+        self.pred_starts.clear();
+        self.pred_starts.resize(function.blocks.len() + 1, 0);
+        for edge in self.order.iter().flat_map(|&block| &function[block].edges) {
+            self.pred_starts[edge.target.index()] += 1;
+        }
+        let mut total = 0;
+        for count in &mut self.pred_starts {
+            total += *count;
+            *count = total;
+        }
+        // Each entry now marks the end of its run; filling backward moves it to the start.
+        self.preds.resize(total as usize, Default::default());
+        for &block in self.order.iter().rev() {
+            for (index, edge) in function[block].edges.iter().enumerate().rev() {
+                let start = &mut self.pred_starts[edge.target.index()];
+                *start -= 1;
+                self.preds[*start as usize] = (block, index as u32);
+            }
+        }
+    }
+
+    fn compute_order(&mut self, function: &Function) {
+        self.order.clear();
+        self.rank.clear();
+        self.rank.resize(function.blocks.len(), UNREACHED);
+        self.rank[Function::ENTRY.index()] = 0;
+        self.stack.push((Function::ENTRY, function[Function::ENTRY].edges.len()));
+        while let Some((block, unvisited)) = self.stack.last_mut() {
+            if *unvisited == 0 {
+                self.order.push(*block);
+                self.stack.pop();
+                continue;
+            }
+            *unvisited -= 1;
+            let target = function[*block].edges[*unvisited].target;
+            if self.rank[target.index()] == UNREACHED {
+                self.rank[target.index()] = 0;
+                self.stack.push((target, function[target].edges.len()));
+            }
+        }
+        self.order.reverse();
+        for (rank, block) in self.order.iter().enumerate() {
+            self.rank[block.index()] = rank as u32;
+        }
+    }
+
+    pub fn is_reachable(&self, block: Block) -> bool {
+        self.rank.get(block.index()).is_some_and(|&rank| rank != UNREACHED)
+    }
+
+    /// A reachable block's index in [`Cfg::order`].
+    #[inline]
+    pub fn rank(&self, block: Block) -> usize {
+        self.rank[block.index()] as usize
+    }
+
+    /// The edges into a block, each as its source and its index there, in [`Cfg::order`].
+    #[inline]
+    pub fn preds(&self, block: Block) -> &[(Block, u32)] {
+        let starts = &self.pred_starts[block.index()..];
+        &self.preds[starts[0] as usize..starts[1] as usize]
+    }
+
+    /// For a protected block, the block that ends in its `try`.
+    pub fn protector(&self, function: &Function, block: Block) -> Option<Block> {
+        match *self.preds(block) {
+            [(pred, 0)] if function[function.terminator(pred)].op == Opcode::Try => Some(pred),
+            _ => None,
+        }
+    }
+
+    /// Whether an exception edge leads here, so that a protected block may have run in part.
+    pub fn is_handler(&self, function: &Function, block: Block) -> bool {
+        let is_try = |pred| function[function.terminator(pred)].op == Opcode::Try;
+        self.preds(block).iter().any(|&(pred, edge)| edge == 1 && is_try(pred))
+    }
+}

@@ -1,0 +1,68 @@
+//! The few primitives that each target supplies. All other library logic is IR.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{FuncId, Shape, Type};
+
+macro_rules! hosts {
+    ($($(#[$doc:meta])* $host:ident $name:literal ($($param:expr),*) -> $result:ident;)*) => {
+        /// Every module declares these first, in this order. None raises, and none touches the
+        /// program's memory but through its arguments.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        pub enum Host { $($(#[$doc])* $host),* }
+
+        impl Host {
+            pub const ALL: &[Host] = &[$(Host::$host),*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Host::$host => $name),* }
+            }
+
+            pub fn signature(self) -> (&'static [Type], Type) {
+                use Type::*;
+                match self { $(Host::$host => (&[$($param),*], $result)),* }
+            }
+        }
+    };
+}
+
+hosts! {
+    /// `stream, bytes, start, count`. Stream 1 is standard output, which is buffered; stream 2 is
+    /// standard error, and writing to it flushes stream 1 first. A closed pipe ends the program
+    /// quietly.
+    Write          "host_write"           (I32, Slice(Shape::I8), I32, I32) -> Void;
+    /// `stream, byte`.
+    WriteByte      "host_write_byte"      (I32, I32) -> Void;
+    /// The next byte of standard input from 0 to 255, or -1 at its end. Output is flushed before
+    /// any wait.
+    ReadByte       "host_read_byte"       () -> I32;
+    /// Flushes the output and ends the program with the low 8 bits of this status.
+    Exit           "host_exit"            (I32) -> Void;
+    /// How many arguments the program has, without its own name.
+    ArgumentCount  "host_argument_count"  () -> I32;
+    /// `argument, index`: a byte of an argument from 0 to 255, or -1 just past its end.
+    ArgumentByte   "host_argument_byte"   (I32, I32) -> I32;
+
+    // Only lowered code calls the rest, so only the native target has them.
+
+    /// `to, from, bytes`; the two may overlap.
+    MoveMemory     "host_move_memory"     (Addr, Addr, I64) -> Void;
+    /// `address, bytes`.
+    ZeroMemory     "host_zero_memory"     (Addr, I64) -> Void;
+    /// `header, bytes`: a zeroed object of this size in all, or null if the heap is exhausted.
+    Allocate       "host_allocate"        (I64, I64) -> Any;
+    /// The same, among the stack arrays.
+    StackAllocate  "host_stack_allocate"  (I64, I64) -> Any;
+    StackMark      "host_stack_mark"      () -> I64;
+    StackRelease   "host_stack_release"   (I64) -> Void;
+}
+
+impl Host {
+    pub fn id(self) -> FuncId {
+        FuncId::from_u32(self as u32)
+    }
+
+    pub fn is_lowered_only(self) -> bool {
+        self as u32 >= Host::MoveMemory as u32
+    }
+}

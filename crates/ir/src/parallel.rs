@@ -1,0 +1,26 @@
+//! Work on many functions at once, when there is enough of it to pay for threads.
+
+use rayon::prelude::*;
+
+use crate::{Decls, Function, Module};
+
+/// Starting threads costs about as much as compiling a few hundred values.
+const VALUES_WORTH_THREADS: usize = 6_000;
+
+/// Applies `work` to every body, and gives the results in order of declaration. A scratch `S` is
+/// reused from one function to the next; no result may depend on what is left in it.
+pub fn map_functions<S: Default, R: Send>(
+    module: &mut Module,
+    work: impl Fn(&mut S, &mut Function, &Decls) -> R + Sync,
+) -> Vec<R> {
+    let decls = &module.decls;
+    let bodies: Vec<&mut Function> = module.bodies.values_mut().flatten().collect();
+    if bodies.iter().map(|body| body.values.len()).sum::<usize>() < VALUES_WORTH_THREADS {
+        let mut scratch = S::default();
+        return bodies.into_iter().map(|body| work(&mut scratch, body, decls)).collect();
+    }
+    bodies
+        .into_par_iter()
+        .map_init(S::default, |scratch, body| work(scratch, body, decls))
+        .collect()
+}

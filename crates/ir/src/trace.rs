@@ -1,0 +1,74 @@
+//! How passes explain their decisions and account for their time. Both cost nothing when off.
+
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use crate::{FuncId, Pos};
+
+/// A decision of a pass, in words.
+#[derive(Clone, Debug)]
+pub struct Note {
+    pub function: FuncId,
+    pub pos: Pos,
+    pub text: String,
+}
+
+/// A list of events that is kept only if someone asked for it.
+#[derive(Debug)]
+pub struct Trace<E>(Option<Vec<E>>);
+
+impl<E> Trace<E> {
+    pub fn new(enabled: bool) -> Trace<E> {
+        Trace(enabled.then(Vec::new))
+    }
+
+    #[inline]
+    pub fn record(&mut self, event: impl FnOnce() -> E) {
+        if let Some(events) = &mut self.0 {
+            events.push(event());
+        }
+    }
+
+    /// The events since the last call.
+    pub fn take(&mut self) -> Vec<E> {
+        self.0.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+}
+
+impl<E> Default for Trace<E> {
+    fn default() -> Trace<E> {
+        Trace::new(false)
+    }
+}
+
+/// The time spent in each phase, summed over functions and threads, in order of first use.
+#[derive(Debug, Default)]
+pub struct Timings(Option<Mutex<Vec<(&'static str, Duration)>>>);
+
+impl Timings {
+    pub fn new(enabled: bool) -> Timings {
+        Timings(enabled.then(Mutex::default))
+    }
+
+    #[inline]
+    pub fn time<T>(&self, phase: &'static str, work: impl FnOnce() -> T) -> T {
+        let start = self.0.is_some().then(Instant::now);
+        let result = work();
+        if let Some(start) = start {
+            self.add(phase, start.elapsed());
+        }
+        result
+    }
+
+    fn add(&self, phase: &'static str, elapsed: Duration) {
+        let Some(Ok(mut phases)) = self.0.as_ref().map(Mutex::lock) else { return };
+        match phases.iter_mut().find(|(name, _)| *name == phase) {
+            Some((_, total)) => *total += elapsed,
+            None => phases.push((phase, elapsed)),
+        }
+    }
+
+    pub fn phases(&self) -> Vec<(&'static str, Duration)> {
+        self.0.as_ref().and_then(|phases| Some(phases.lock().ok()?.clone())).unwrap_or_default()
+    }
+}
