@@ -253,6 +253,14 @@ impl Function {
         self[block].edges = smallvec::smallvec![edge];
     }
 
+    /// Turns a `tail_call` into a `call` and a `return` of its result.
+    pub fn demote_tail_call(&mut self, call: Value, result: Type) {
+        (self[call].op, self[call].ty) = (Opcode::Call, result);
+        let results = if result == Type::Void { &[][..] } else { &[call] };
+        let exit = Inst::new(Opcode::Return, Type::Void, results).at(self[call].pos);
+        self.append(self[call].block, exit);
+    }
+
     /// Puts an empty block on an edge, which takes over the edge's arguments.
     pub fn split_edge(&mut self, block: Block, index: usize) -> Block {
         let middle = self.add_block();

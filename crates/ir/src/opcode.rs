@@ -288,6 +288,11 @@ impl Opcode {
         self.has(Flags::WRITES.or(Flags::CHECKS).or(Flags::EFFECT).or(Flags::ENDS_BLOCK))
     }
 
+    /// Where the function that it may call stands among the operands.
+    pub fn callee_index(self) -> Option<usize> {
+        if matches!(self, Opcode::Call | Opcode::TailCall) { Some(0) } else { self.failure_index() }
+    }
+
     /// Where the failure function stands among the operands; its arguments follow it.
     pub fn failure_index(self) -> Option<usize> {
         self.has(Flags::CHECKS).then_some(if self == Opcode::Check { 1 } else { 2 })

@@ -78,10 +78,7 @@ impl References {
                 }
             };
             for inst in block.insts.iter().map(|&inst| &body[inst]) {
-                let callee = match inst.op {
-                    Opcode::Call | Opcode::TailCall => Some(0),
-                    op => op.failure_index(),
-                };
+                let callee = inst.op.callee_index();
                 for (index, &arg) in inst.args.iter().enumerate() {
                     visit(arg, callee == Some(index));
                 }

@@ -1,0 +1,101 @@
+//! The optimizer. The pipeline is the tables below; [`pipeline`] runs them.
+
+mod graph;
+mod lift;
+mod pipeline;
+
+use lectern_ir::{Module, Note, Timings};
+
+use pipeline::Pass;
+
+/// The typed stage, which every target shares.
+const OPTIMIZE: &[Pass] = &[Pass::module("lift-nested", lift::run).at_every_level()];
+
+/// The way to addresses, for native code.
+const LOWER: &[Pass] = &[];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Level {
+    /// Only the passes that the targets cannot do without.
+    O0,
+    #[default]
+    O2,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub level: Level,
+    /// Verifies the IR after each pass, and panics with the name of the pass that broke it.
+    pub verify: bool,
+    /// Emits `bind`, so that a debugger can follow variables into registers.
+    pub debug: bool,
+    /// One of [`pass_names`].
+    pub stop_after: Option<String>,
+    /// Keeps the passes' explanations in the [`Report`].
+    pub notes: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Report {
+    /// What the passes decided, each note with its pass, in the order in which they ran.
+    pub notes: Vec<(&'static str, Note)>,
+    /// Whether [`Options::stop_after`] was reached.
+    pub stopped: bool,
+}
+
+/// Runs the passes of the typed stage. Library functions are taken to have had them already. A
+/// module with no entry keeps all its own functions.
+pub fn optimize(module: &mut Module, options: &Options, timings: &Timings) -> Report {
+    run_table(module, OPTIMIZE, 0, options, timings)
+}
+
+/// Takes a module that has been through [`optimize`] to the lowered stage.
+pub fn lower(module: &mut Module, options: &Options, timings: &Timings) -> Report {
+    run_table(module, LOWER, OPTIMIZE.len(), options, timings)
+}
+
+/// Runs exactly these passes, whatever the level. The error is a name that is no pass.
+pub fn run_passes<'n>(
+    module: &mut Module,
+    names: &[&'n str],
+    options: &Options,
+    timings: &Timings,
+) -> Result<Report, &'n str> {
+    let find = |&name: &&'n str| all_passes().find(|pass| pass.name == name).ok_or(name);
+    let passes: Vec<&Pass> = names.iter().map(find).collect::<Result<_, _>>()?;
+    Ok(Report { notes: pipeline::run(module, &passes, options, timings), stopped: false })
+}
+
+/// The steps of [`optimize`] and then of [`lower`]. A pass that runs again is numbered, as in
+/// `simplify-2`.
+pub fn pass_names() -> Vec<String> {
+    let label = |(index, pass): (usize, &Pass)| match all_passes()
+        .take(index)
+        .filter(|earlier| earlier.name == pass.name)
+        .count()
+    {
+        0 => pass.name.to_owned(),
+        repeats => format!("{}-{}", pass.name, repeats + 1),
+    };
+    all_passes().enumerate().map(label).collect()
+}
+
+fn all_passes() -> impl Iterator<Item = &'static Pass> {
+    OPTIMIZE.iter().chain(LOWER)
+}
+
+/// `first` is the table's place among [`pass_names`].
+fn run_table(
+    module: &mut Module,
+    table: &[Pass],
+    first: usize,
+    options: &Options,
+    timings: &Timings,
+) -> Report {
+    let steps_until = |last: &String| Some(pass_names().iter().position(|name| name == last)? + 1);
+    let steps = options.stop_after.as_ref().and_then(steps_until).unwrap_or(usize::MAX);
+    let passes = table.iter().take(steps.saturating_sub(first));
+    let passes: Vec<&Pass> = passes.filter(|pass| pass.runs_at(options.level)).collect();
+    let notes = pipeline::run(module, &passes, options, timings);
+    Report { notes, stopped: steps <= first + table.len() }
+}

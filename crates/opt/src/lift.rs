@@ -1,0 +1,238 @@
+//! Lifts nested functions to the top level.
+//!
+//! A function with others nested in it moves the locals that they use into a *frame* record. Each
+//! nested function takes the place of its parent's frame, the *static link*, as a new first
+//! parameter, and saves it in its own frame if it has one. An outer variable is then a field at the
+//! end of a chain of links.
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use lectern_ir::{
+    Decls, Field, FuncId, Function, Inst, Local, LocalData, Module, Opcode, Pos, Record, Shape,
+    Symbol, Type, Value,
+};
+use rustc_hash::FxHashMap;
+
+use crate::pipeline::{Notes, Session};
+
+/// A frame at a multiple of this depth also has a far link, laid out as in a Fenwick tree, so that
+/// a chain stays short in a nest of thousands.
+const FAR_LINK_SPACING: usize = 16;
+
+#[derive(Clone)]
+struct Frame {
+    record: Record,
+    shape: Shape,
+    depth: usize,
+    /// Each with the function whose frame it leads to, the nearest first.
+    links: Vec<(Field, FuncId)>,
+}
+
+#[derive(Default)]
+struct Nest {
+    frames: SecondaryMap<FuncId, Option<Frame>>,
+    parents: SecondaryMap<FuncId, Option<FuncId>>,
+    captured: FxHashMap<(FuncId, Local), Field>,
+}
+
+pub(crate) fn run(module: &mut Module, session: &mut Session) {
+    let mut nest = Nest::default();
+    let mut children: SecondaryMap<FuncId, Vec<FuncId>> = SecondaryMap::new();
+    for (id, decl) in &mut module.decls.functions {
+        if let Some(parent) = decl.parent.take() {
+            nest.parents[id] = Some(parent);
+            children[parent].push(id);
+        }
+    }
+    let is_outermost = |&id: &FuncId| nest.parents[id].is_none() && !children[id].is_empty();
+    let outermost: Vec<FuncId> = module.bodies.keys().filter(is_outermost).collect();
+    let mut pending: Vec<(FuncId, usize)> = outermost.iter().rev().map(|&id| (id, 0)).collect();
+    let (mut path, mut members) = (vec![], vec![]);
+    while let Some((id, depth)) = pending.pop() {
+        members.push(id);
+        path.truncate(depth);
+        if !children[id].is_empty() {
+            nest.declare_frame(id, &path, &mut module.decls);
+        }
+        nest.add_link_to_signature(id, &mut module.decls);
+        nest.capture_outer_locals(id, module);
+        path.push(id);
+        pending.extend(children[id].iter().rev().map(|&child| (child, depth + 1)));
+    }
+    for id in members {
+        if let Some(function) = &mut module.bodies[id] {
+            let (decls, notes) = (&module.decls, &mut session.notes);
+            Lifter { nest: &nest, decls, function, frames: FxHashMap::default(), prologue: vec![] }
+                .lift(notes);
+        }
+    }
+}
+
+impl Nest {
+    fn frame(&self, owner: FuncId) -> &Frame {
+        self.frames[owner].as_ref().expect("an enclosing function has a frame")
+    }
+
+    /// `path` holds the enclosing functions, outermost first.
+    fn declare_frame(&mut self, id: FuncId, path: &[FuncId], decls: &mut Decls) {
+        let types = &mut decls.types;
+        let record = types.add_record(&format!("{}.frame", decls.functions[id].name), None);
+        let depth = path.len();
+        let near = path.last().map(|&parent| ("static.link", parent));
+        let has_far = depth > 0 && depth.is_multiple_of(FAR_LINK_SPACING);
+        let far = has_far.then(|| ("far.link", path[depth & (depth - 1)]));
+        let declare = |(name, target)| {
+            let shape = types.scalar(Type::Place(self.frame(target).shape));
+            (types.add_field(record, name, shape), target)
+        };
+        let links = near.into_iter().chain(far).map(declare).collect();
+        self.frames[id] = Some(Frame { record, shape: types.records[record].shape, depth, links });
+    }
+
+    fn add_link_to_signature(&self, id: FuncId, decls: &mut Decls) {
+        let Some(parent) = self.parents[id] else { return };
+        let mut signature = decls.signature(id).clone();
+        signature.params.insert(0, Type::Place(self.frame(parent).shape));
+        decls.functions[id].sig = decls.types.sig(&signature.params, signature.result);
+    }
+
+    fn capture_outer_locals(&mut self, id: FuncId, module: &mut Module) {
+        let values = module.bodies[id].iter().flat_map(|body| body.values.values());
+        for (owner, local) in values.filter(|inst| inst.op == Opcode::Outer).map(Inst::outer) {
+            let record = self.frame(owner).record;
+            self.captured.entry((owner, local)).or_insert_with(|| {
+                let body = module.bodies[owner].as_ref().expect("an enclosing function has a body");
+                let LocalData { name, shape, .. } = &body.locals[local];
+                // Two locals may share a name, and two fields may not.
+                let name = if name.is_empty() { "temporary" } else { name };
+                module.decls.types.add_field(record, &format!("{name}.{}", local.index()), *shape)
+            });
+        }
+    }
+}
+
+struct Lifter<'a> {
+    nest: &'a Nest,
+    decls: &'a Decls,
+    function: &'a mut Function,
+    /// The places of the frames found so far. Links never change, so each is followed once.
+    frames: FxHashMap<FuncId, Value>,
+    prologue: Vec<Value>,
+}
+
+impl Lifter<'_> {
+    fn lift(mut self, notes: &mut Notes) {
+        let (nest, id) = (self.nest, self.function.id);
+        let places = self.function.values.len();
+        if let Some(parent) = nest.parents[id] {
+            let link =
+                self.function.add_param(Function::ENTRY, Type::Place(nest.frame(parent).shape));
+            self.function[Function::ENTRY].params.rotate_right(1);
+            self.frames.insert(parent, link);
+            let parent = &self.decls.functions[parent].name;
+            notes.add(self.function, self.pos(), || format!("takes a static link to {parent}"));
+        }
+        if let Some(frame) = &nest.frames[id] {
+            self.build_frame(frame);
+        }
+        let moved: Vec<Value> =
+            (0..places).map(|index| self.new_place(Value::new(index))).collect();
+        let relocate = |arg: &mut Value| *arg = moved.get(arg.index()).copied().unwrap_or(*arg);
+        for block in self.function.blocks.keys() {
+            for index in 0..self.function[block].insts.len() {
+                let inst = self.function[block].insts[index];
+                self.function[inst].args.iter_mut().for_each(relocate);
+                self.pass_link(inst);
+            }
+            self.function[block]
+                .edges
+                .iter_mut()
+                .flat_map(|edge| &mut edge.args)
+                .for_each(relocate);
+        }
+        self.function[Function::ENTRY].insts.splice(0..0, self.prologue);
+    }
+
+    fn pos(&self) -> Pos {
+        Pos { line: self.decls.functions[self.function.id].line, ..Pos::default() }
+    }
+
+    fn emit(&mut self, inst: Inst) -> Value {
+        let value = self.function.create(Function::ENTRY, inst.at(self.pos()));
+        self.prologue.push(value);
+        value
+    }
+
+    fn field(&mut self, frame: Value, field: Field) -> Value {
+        let ty = Type::Place(self.decls.types.fields[field].shape);
+        self.emit(Inst::new(Opcode::Field, ty, &[frame]).with_handle(field))
+    }
+
+    fn build_frame(&mut self, frame: &Frame) {
+        let (name, source_type) = Default::default();
+        let data = LocalData { name, source_type, shape: frame.shape, declared_at: self.pos() };
+        let local = self.function.locals.push(data);
+        let place = self.function.local_place(local);
+        self.emit(Inst::new(Opcode::Clear, Type::Void, &[place]));
+        for &(field, target) in &frame.links {
+            let (link, slot) = (self.frame_of(target), self.field(place, field));
+            self.emit(Inst::new(Opcode::Store, Type::Void, &[slot, link]));
+        }
+        self.frames.insert(self.function.id, place);
+    }
+
+    /// The frame of this function or of one that encloses it.
+    fn frame_of(&mut self, owner: FuncId) -> Value {
+        if let Some(&frame) = self.frames.get(&owner) {
+            return frame;
+        }
+        let nest = self.nest;
+        let mut at = nest.parents[self.function.id].expect("only a nested function looks outward");
+        while at != owner {
+            let stays_inside =
+                |link: &&(Field, FuncId)| nest.frame(link.1).depth >= nest.frame(owner).depth;
+            let &(field, next) =
+                nest.frame(at).links.iter().rfind(stays_inside).expect("the owner encloses it");
+            if !self.frames.contains_key(&next) {
+                let slot = self.field(self.frames[&at], field);
+                let link = self.emit(Inst::new(
+                    Opcode::Load,
+                    Type::Place(nest.frame(next).shape),
+                    &[slot],
+                ));
+                self.frames.insert(next, link);
+            }
+            at = next;
+        }
+        self.frames[&owner]
+    }
+
+    /// The field that stands for a captured local; any other value stays.
+    fn new_place(&mut self, value: Value) -> Value {
+        let inst = &self.function[value];
+        let variable = match inst.op {
+            Opcode::Local => (self.function.id, inst.handle()),
+            Opcode::Outer => inst.outer(),
+            _ => return value,
+        };
+        let Some(&field) = self.nest.captured.get(&variable) else { return value };
+        let frame = self.frame_of(variable.0);
+        self.field(frame, field)
+    }
+
+    fn pass_link(&mut self, inst: Value) {
+        let op = self.function[inst].op;
+        let Some(index) = op.callee_index() else { return };
+        let Some(callee) = self.function.function_of(self.function[inst].args[index]) else {
+            return;
+        };
+        let Some(parent) = self.nest.parents[callee] else { return };
+        let link = self.frame_of(parent);
+        let relinked = self.decls.symbol_value(self.function, Symbol::Function(callee));
+        self.function[inst].args[index] = relinked;
+        self.function[inst].args.insert(index + 1, link);
+        if op == Opcode::TailCall && parent == self.function.id {
+            // The callee needs this frame, so it cannot take its place.
+            self.function.demote_tail_call(inst, self.decls.signature(callee).result);
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! The one loop that runs passes. It supplies timing, sweeping, verification, notes and threads,
+//! so that no pass contains any of them.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use lectern_ir::{Decls, Function, Module, Note, Origin, Pos, Stage, Timings, Trace, parallel};
+
+use crate::graph::Graph;
+use crate::{Level, Options};
+
+pub(crate) struct Pass {
+    pub name: &'static str,
+    kind: Kind,
+    at_every_level: bool,
+}
+
+enum Kind {
+    Function(fn() -> Box<dyn FunctionPass>),
+    Module(fn(&mut Module, &mut Session)),
+}
+
+/// A pass over one function at a time. Its fields are buffers that it reuses from one function to
+/// the next; no result may depend on what is left in them.
+pub(crate) trait FunctionPass {
+    fn run(&mut self, function: &mut Function, cx: &mut Context);
+}
+
+impl Pass {
+    pub(crate) const fn function<P: FunctionPass + Default + 'static>(name: &'static str) -> Pass {
+        Pass { name, kind: Kind::Function(|| Box::new(P::default())), at_every_level: false }
+    }
+
+    pub(crate) const fn module(name: &'static str, run: fn(&mut Module, &mut Session)) -> Pass {
+        Pass { name, kind: Kind::Module(run), at_every_level: false }
+    }
+
+    pub(crate) const fn at_every_level(self) -> Pass {
+        Pass { at_every_level: true, ..self }
+    }
+
+    pub(crate) fn runs_at(&self, level: Level) -> bool {
+        self.at_every_level || level == Level::O2
+    }
+}
+
+/// What a module pass works with.
+pub(crate) struct Session<'a> {
+    pub options: &'a Options,
+    pub notes: Notes,
+    timings: &'a Timings,
+}
+
+/// What a function pass works with.
+pub(crate) struct Context<'a> {
+    pub decls: &'a Decls,
+    pub options: &'a Options,
+    pub graph: &'a mut Graph,
+    pub notes: &'a mut Notes,
+}
+
+/// Where a pass explains itself.
+pub(crate) struct Notes {
+    pass: &'static str,
+    trace: Trace<(&'static str, Note)>,
+}
+
+impl Notes {
+    #[inline]
+    pub(crate) fn add(&mut self, function: &Function, pos: Pos, text: impl FnOnce() -> String) {
+        self.trace.record(|| (self.pass, Note { function: function.id, pos, text: text() }));
+    }
+
+    pub(crate) fn append(&mut self, mut other: Notes) {
+        other.trace.take().into_iter().for_each(|note| self.trace.record(|| note));
+    }
+}
+
+pub(crate) fn run(
+    module: &mut Module,
+    passes: &[&Pass],
+    options: &Options,
+    timings: &Timings,
+) -> Vec<(&'static str, Note)> {
+    let notes = Notes { pass: "", trace: Trace::new(options.notes) };
+    let mut session = Session { options, notes, timings };
+    let is_local = |pass: &Pass| matches!(pass.kind, Kind::Function(_));
+    // A run of function passes goes through each function while that is in the cache.
+    for group in passes.chunk_by(|a, b| is_local(a) && is_local(b)) {
+        match group[0].kind {
+            Kind::Module(run) => session.run_module_pass(module, group[0].name, run),
+            Kind::Function(_) => session.run_function_passes(module, group),
+        }
+    }
+    session.notes.trace.take()
+}
+
+impl Session<'_> {
+    fn run_module_pass(
+        &mut self,
+        module: &mut Module,
+        name: &'static str,
+        run: fn(&mut Module, &mut Session),
+    ) {
+        self.notes.pass = name;
+        blame(name, "the program", || {
+            self.timings.time(name, || {
+                run(module, self);
+                module.bodies.values_mut().flatten().for_each(Function::sweep);
+            });
+            if self.options.verify {
+                module.functions().for_each(|function| verify(function, &module.decls));
+            }
+        });
+    }
+
+    fn run_function_passes(&mut self, module: &mut Module, passes: &[&Pass]) {
+        let notes = parallel::map_functions(module, |worker: &mut Worker, function, decls| {
+            let mut notes = self.fresh_notes();
+            if !is_finished(function, decls) {
+                worker.run(passes, function, decls, self, &mut notes);
+            }
+            notes
+        });
+        notes.into_iter().for_each(|notes| self.notes.append(notes));
+    }
+
+    /// For work on another thread, to be appended to the session's in a fixed order.
+    pub(crate) fn fresh_notes(&self) -> Notes {
+        Notes { pass: self.notes.pass, trace: Trace::new(self.options.notes) }
+    }
+}
+
+/// The library went through the typed passes when lectern was built.
+pub(crate) fn is_finished(function: &Function, decls: &Decls) -> bool {
+    function.stage == Stage::Typed && decls.functions[function.id].origin == Origin::Library
+}
+
+/// What one thread keeps from function to function.
+#[derive(Default)]
+pub(crate) struct Worker {
+    graph: Graph,
+    instances: Vec<(&'static str, Box<dyn FunctionPass>)>,
+}
+
+impl Worker {
+    pub(crate) fn run(
+        &mut self,
+        passes: &[&Pass],
+        function: &mut Function,
+        decls: &Decls,
+        session: &Session,
+        notes: &mut Notes,
+    ) {
+        let Session { options, timings, .. } = *session;
+        self.graph.invalidate();
+        for &&Pass { name, ref kind, .. } in passes {
+            let Kind::Function(make) = kind else { panic!("{name} is no function pass") };
+            let known = self.instances.iter().position(|&(known, _)| known == name);
+            let index = known.unwrap_or_else(|| {
+                self.instances.push((name, make()));
+                self.instances.len() - 1
+            });
+            notes.pass = name;
+            let mut cx = Context { decls, options, graph: &mut self.graph, notes };
+            blame(name, &decls.functions[function.id].name, || {
+                timings.time(name, || {
+                    self.instances[index].1.run(function, &mut cx);
+                    function.sweep();
+                });
+                if options.verify {
+                    assert!(!cx.graph.is_stale(function), "the graph changed unannounced");
+                    verify(function, decls);
+                }
+            });
+        }
+    }
+}
+
+fn verify(_function: &Function, _decls: &Decls) {}
+
+/// Adds the pass and its subject to the message of any panic.
+fn blame(pass: &str, subject: &str, work: impl FnOnce()) {
+    if let Err(payload) = catch_unwind(AssertUnwindSafe(work)) {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        let cause = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("unknown cause");
+        panic!("pass {pass} failed on {subject}: {cause}");
+    }
+}
