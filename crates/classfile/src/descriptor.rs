@@ -1,0 +1,79 @@
+//! Descriptors (JVMS 4.3), taken apart without allocating.
+
+use smol_str::format_smolstr;
+
+use crate::{Kind, Name, Primitive};
+
+/// Splits off the field descriptor at the start of `text`.
+pub fn split_field(text: &str) -> Option<(&str, &str)> {
+    let bytes = text.as_bytes();
+    let element = bytes.iter().position(|&byte| byte != b'[')?;
+    let length = match bytes[element] {
+        b'B' | b'C' | b'D' | b'F' | b'I' | b'J' | b'S' | b'Z' => 1,
+        b'L' => bytes[element..].iter().position(|&byte| byte == b';')? + 1,
+        _ => return None,
+    };
+    Some(text.split_at(element + length))
+}
+
+/// A method descriptor, taken apart.
+#[derive(Clone, Copy, Debug)]
+pub struct Signature<'a> {
+    parameters: &'a str,
+    /// `None` for `V`.
+    pub result: Option<&'a str>,
+}
+
+impl<'a> Signature<'a> {
+    pub fn parse(descriptor: &'a str) -> Option<Signature<'a>> {
+        let inside = descriptor.strip_prefix('(')?;
+        let mut rest = inside;
+        while !rest.starts_with(')') {
+            rest = split_field(rest)?.1;
+        }
+        let result = match &rest[1..] {
+            "V" => None,
+            result => Some(split_field(result).filter(|(_, after)| after.is_empty())?.0),
+        };
+        Some(Signature { parameters: &inside[..inside.len() - rest.len()], result })
+    }
+
+    pub fn parameters(self) -> impl Iterator<Item = &'a str> {
+        let mut rest = self.parameters;
+        std::iter::from_fn(move || {
+            let parameter;
+            (parameter, rest) = split_field(rest)?;
+            Some(parameter)
+        })
+    }
+
+    /// The slots that the parameters take, without a receiver.
+    pub fn slots(self) -> usize {
+        self.parameters().map(|parameter| usize::from(Kind::of(parameter).slots())).sum()
+    }
+}
+
+/// What instructions call a reference type: a class's bare name, or an array's descriptor.
+pub fn class_of(descriptor: &str) -> Option<&str> {
+    if descriptor.starts_with('[') {
+        return Some(descriptor);
+    }
+    descriptor.strip_prefix('L')?.strip_suffix(';')
+}
+
+/// The descriptor of an array of `class`, which may be an array itself.
+pub fn array_of(class: &str) -> Name {
+    if class.starts_with('[') { format_smolstr!("[{class}") } else { format_smolstr!("[L{class};") }
+}
+
+/// A reference type as Java writes it, such as `int[]`.
+pub(crate) fn readable(class: &str) -> String {
+    let element = class.trim_start_matches('[');
+    let dimensions = class.len() - element.len();
+    let name = match Primitive::of(element) {
+        _ if dimensions == 0 => class,
+        Some(primitive) => primitive.name,
+        None => class_of(element).unwrap_or(element),
+    };
+    name.to_owned() + &"[]".repeat(dimensions)
+}

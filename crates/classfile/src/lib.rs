@@ -1,0 +1,54 @@
+//! JVM class files: one symbolic model, which is written as bytes or as Jasmin text and is read
+//! back from either, and one frame analysis, which computes limits and frames and verifies.
+//!
+//! Instructions name their constants, members and labels; pool indices and byte offsets exist only
+//! inside the reader and the writer. Both are our own, since published crates keep the indices,
+//! give up on a damaged file, and do not say at which byte it went wrong.
+//!
+//! ```
+//! use lectern_classfile::access::{PUBLIC, STATIC};
+//! use lectern_classfile::{Class, Code, Hierarchy, Kind, Method, OBJECT, Opcode, Version};
+//!
+//! let mut code = Code::default();
+//! let done = code.named_label("done");
+//! code.comment("return n < 0 ? -n : n;");
+//! code.line(1);
+//! code.load(Kind::Int, 0);
+//! code.op(Opcode::Dup);
+//! code.jump(Opcode::Ifge, done);
+//! code.op(Opcode::Ineg);
+//! code.place(done);
+//! code.op(Opcode::Ireturn);
+//!
+//! // `Version::JASMIN` instead gives text with no frames, which every Jasmin accepts.
+//! let mut class = Class::new(Version::JAVA_8, PUBLIC, "Main", OBJECT);
+//! class.methods.push(Method::new(PUBLIC | STATIC, "abs", "(I)I", Some(code)));
+//! let hierarchy = Hierarchy::of([&class]);
+//! assert_eq!(class.finish(&hierarchy), []);
+//!
+//! assert!(class.to_jasmin().contains(".limit stack 2"));
+//! let file = ("Main.class".to_owned(), class.to_bytes().unwrap());
+//! let jar = lectern_classfile::jar::write(Some("Main"), &[file]);
+//! assert!(jar.starts_with(b"PK"));
+//! ```
+
+mod analysis;
+mod class;
+mod code;
+mod constant;
+pub mod descriptor;
+mod finish;
+pub mod jar;
+mod layout;
+mod opcode;
+mod text;
+mod write;
+
+pub use analysis::{Analysis, Frame, Hierarchy, Type, Value};
+pub use class::{Attribute, Class, Field, Method, OBJECT, Part, Version, access};
+pub use code::{Code, Handler, Instruction, Item, Label, Operand, StackMap, Switch, Variable};
+pub use constant::{Constant, Dynamic, Handle, JavaString, Member, Name};
+pub use layout::MAX_CODE_BYTES;
+pub use opcode::{Form, Kind, Opcode, Primitive};
+pub use text::{Listing, Subject, is_reserved};
+pub use write::MAX_POOL_SLOTS;

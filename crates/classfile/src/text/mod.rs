@@ -1,0 +1,8 @@
+//! Jasmin text.
+
+mod print;
+mod print_attributes;
+mod words;
+
+pub use print::{Listing, Subject};
+pub use words::is_reserved;
