@@ -77,9 +77,9 @@ impl<'m> Builder<'m> {
     // Positions and scopes.
 
     /// Sets the position of the instructions that follow.
-    pub fn locate(&mut self, Location { line, column }: Location) {
+    pub fn locate(&mut self, location: Location) {
         let pos = &mut self.current().pos;
-        (pos.line, pos.column) = (line, column.try_into().unwrap_or(u16::MAX));
+        *pos = Pos::new(location, pos.scope);
     }
 
     pub fn open_scope(&mut self) {

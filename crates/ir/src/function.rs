@@ -8,6 +8,7 @@
 use std::ops::{Index, IndexMut};
 
 use cranelift_entity::{EntityRef, PrimaryMap};
+use lectern_source::Location;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -38,6 +39,12 @@ pub struct Pos {
     pub column: u16,
     /// An index into [`Function::scopes`].
     pub scope: u16,
+}
+
+impl Pos {
+    pub fn new(Location { line, column }: Location, scope: u16) -> Pos {
+        Pos { line, column: column.try_into().unwrap_or(u16::MAX), scope }
+    }
 }
 
 /// A lexical scope, or the body of an inlined call. Scope 0 is the function itself.

@@ -24,8 +24,10 @@ mod host;
 mod module;
 mod opcode;
 pub mod parallel;
+pub mod text;
 mod trace;
 mod types;
+mod verify;
 
 pub use builder::{Builder, Failure};
 pub use classes::Classes;
@@ -40,3 +42,4 @@ pub use types::{
     Field, FieldData, Method, MethodData, Record, RecordData, Shape, ShapeKind, Sig, Signature,
     Type, Types,
 };
+pub use verify::{VerifyError, verify, verify_function};

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::types::fresh_name;
-use crate::{Function, Host, Opcode, Shape, Sig, Signature, Stage, Type, Types, Value};
+use crate::{Function, Host, Opcode, Pos, Shape, Sig, Signature, Stage, Type, Types, Value};
 
 handles! {
     FuncId "fn";
@@ -128,6 +128,13 @@ impl Module {
         }
         decls.library_records = decls.types.records.len();
         decls.files.clear();
+        // The library's files are not the program's, so its lines would mislead.
+        decls.functions.values_mut().for_each(|function| (function.file, function.line) = (0, 0));
+        for body in self.bodies.values_mut().flatten() {
+            body.scopes.truncate(1);
+            body.values.values_mut().for_each(|inst| inst.pos = Pos::default());
+            body.locals.values_mut().for_each(|local| local.declared_at = Pos::default());
+        }
     }
 }
 

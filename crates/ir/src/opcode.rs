@@ -282,15 +282,21 @@ impl Opcode {
         ROWS[self as usize].flags.0 & flags.0 != 0
     }
 
+    /// Whether it stands among a block's instructions.
+    pub fn is_instruction(self) -> bool {
+        !self.has(Flags::CONSTANT)
+            && !matches!(self, Opcode::Param | Opcode::Alias | Opcode::Removed)
+    }
+
     /// Whether it must stay even if nothing uses its result.
     #[inline]
     pub fn has_effect(self) -> bool {
         self.has(Flags::WRITES.or(Flags::CHECKS).or(Flags::EFFECT).or(Flags::ENDS_BLOCK))
     }
 
-    /// Where the function that it may call stands among the operands.
+    /// Where the function that it calls stands among the operands; the arguments follow it.
     pub fn callee_index(self) -> Option<usize> {
-        if matches!(self, Opcode::Call | Opcode::TailCall) { Some(0) } else { self.failure_index() }
+        matches!(self, Opcode::Call | Opcode::TailCall).then_some(0).or(self.failure_index())
     }
 
     /// Where the failure function stands among the operands; its arguments follow it.
