@@ -101,6 +101,11 @@ impl<'a, K: TokenKind> Cursor<'a, K> {
         self.recovering = true;
     }
 
+    /// As [`Cursor::report`], for a token that the lexer has already complained of.
+    pub fn fail_silently(&mut self) {
+        self.recovering = true;
+    }
+
     pub fn is_recovering(&self) -> bool {
         self.recovering
     }

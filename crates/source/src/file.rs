@@ -71,6 +71,19 @@ impl SourceFile {
         Location { line: line as u32, column: offset - self.line_starts[line - 1] + 1 }
     }
 
+    /// As [`SourceFile::locate`], but with no search if the span starts on `line` or the next.
+    #[inline]
+    pub fn locate_near(&self, span: Span, line: u32) -> Location {
+        let offset = span.start - self.base;
+        match self.line_starts.get((line as usize).wrapping_sub(1)..) {
+            Some(&[start, next, after, ..]) if (start..after).contains(&offset) => {
+                let (line, start) = if offset < next { (line, start) } else { (line + 1, next) };
+                Location { line, column: offset - start + 1 }
+            }
+            _ => self.locate(span),
+        }
+    }
+
     /// A line without its line end; empty if there is no such line.
     pub fn line(&self, line: u32) -> &[u8] {
         let start_of = |index: u32| self.line_starts.get(index as usize).map(|&at| at as usize);

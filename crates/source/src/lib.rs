@@ -4,10 +4,16 @@ mod cursor;
 mod diagnostic;
 mod file;
 mod names;
+mod outline;
 mod render;
+mod scopes;
+mod stray;
 
 pub use cursor::{Cursor, MAX_NESTING, Token, TokenKind, with_stack};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use file::{Location, MAX_SOURCE_BYTES, SourceFile, Sources, Span, read_source};
 pub use names::{Name, Names, closest};
+pub use outline::{Outline, OutlineRow, dump_tokens};
 pub use render::MessageFormat;
+pub use scopes::Scopes;
+pub use stray::Stray;
