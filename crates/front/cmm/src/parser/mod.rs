@@ -1,0 +1,242 @@
+//! Tokens to a tree, by recursive descent.
+//!
+//! A function that meets a mistake reports it and gives `None`, which travels up to the nearest
+//! header or statement. That skips to its own end, and parsing goes on from there.
+
+mod declarations;
+mod expressions;
+mod statements;
+
+use cranelift_entity::EntityList;
+use lectern_source::{
+    Cursor, Diagnostic, Diagnostics, Name, SourceFile, Span, Token, TokenKind, with_stack,
+};
+use rustc_hash::FxHashSet;
+
+use crate::ast::{Ident, Tree};
+use crate::lexer::Kind;
+
+/// The tree, and whether its blocks are as the author meant them, so that it is worth checking.
+pub(crate) fn parse(
+    file: &SourceFile,
+    tokens: &[Token<Kind>],
+    diagnostics: &mut Diagnostics,
+) -> (Tree, bool) {
+    let mut parser = Parser {
+        file,
+        tokens,
+        cursor: Cursor::new(tokens),
+        tree: Tree::for_tokens(tokens.len()),
+        diagnostics,
+        struct_names: FxHashSet::default(),
+        words_used_as_names: vec![],
+        is_balanced: true,
+        is_in_function: false,
+    };
+    parser.program();
+    let Parser { cursor, tree, is_balanced, diagnostics, .. } = parser;
+    let is_whole = is_balanced && !cursor.gave_up();
+    diagnostics.extend(cursor.into_errors());
+    (tree, is_whole)
+}
+
+struct Parser<'a> {
+    file: &'a SourceFile,
+    tokens: &'a [Token<Kind>],
+    cursor: Cursor<'a, Kind>,
+    tree: Tree,
+    /// For what does not upset the parse, such as a bad literal.
+    diagnostics: &'a mut Diagnostics,
+    struct_names: FxHashSet<Name>,
+    /// Those of the superset's keywords that the program has declared as names.
+    words_used_as_names: Vec<Kind>,
+    is_balanced: bool,
+    is_in_function: bool,
+}
+
+impl<'a> Parser<'a> {
+    /// program = { statement }
+    ///
+    /// The checker decides which statements may stand outside a function.
+    fn program(&mut self) {
+        let mut items = vec![];
+        loop {
+            self.statements(&mut items);
+            if self.cursor.at(Kind::End) {
+                break;
+            }
+            let brace = self.cursor.advance().span;
+            self.cursor.report(Diagnostic::error(brace, "this `}` closes nothing"));
+            self.cursor.recovered();
+            self.is_balanced = false;
+        }
+        self.tree.items = EntityList::from_slice(&items, &mut self.tree.stmt_lists);
+    }
+
+    fn kind(&self) -> Kind {
+        self.cursor.peek().kind
+    }
+
+    fn kind_at(&self, ahead: usize) -> Kind {
+        self.cursor.nth(ahead).kind
+    }
+
+    /// From `start` to the last token consumed.
+    fn since(&self, start: Span) -> Span {
+        start.to(self.cursor.previous().span)
+    }
+
+    /// The text of a name or a number.
+    fn word(&self, span: Span) -> &'a str {
+        str::from_utf8(self.file.slice(span)).expect("names and numbers are ASCII")
+    }
+
+    fn intern(&mut self, span: Span) -> Name {
+        let word = self.word(span);
+        self.tree.names.get_or_intern(word)
+    }
+
+    fn starts_line(&self) -> bool {
+        let line = |span| self.file.locate(span).line;
+        line(self.cursor.peek().span) > line(self.cursor.previous().span)
+    }
+
+    /// Parses one level deeper.
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        if !self.cursor.enter() {
+            return None;
+        }
+        let parsed = with_stack(|| parse(self));
+        self.cursor.leave();
+        parsed
+    }
+
+    fn fail<T>(&mut self, error: Diagnostic) -> Option<T> {
+        match self.kind() {
+            Kind::Invalid => self.cursor.fail_silently(),
+            _ => self.cursor.report(error),
+        }
+        None
+    }
+
+    fn expected<T>(&mut self, what: &str) -> Option<T> {
+        let is_left_hanging = self.starts_line()
+            && self.cursor.previous().kind != Kind::Semicolon
+            && !matches!(self.cursor.previous().kind, Kind::LeftBrace | Kind::RightBrace);
+        let span = match is_left_hanging {
+            true => self.cursor.previous().span.after(),
+            false => self.cursor.peek().span,
+        };
+        self.fail(self.cursor.expected(span, what))
+    }
+
+    fn expect(&mut self, kind: Kind) -> Option<()> {
+        if self.cursor.eat(kind) {
+            return Some(());
+        }
+        self.fail(self.cursor.expected(self.cursor.previous().span.after(), kind.describe()))
+    }
+
+    /// A `;` that is missing at the end of a line or block is reported, and then taken as read.
+    fn semicolon(&mut self) -> Option<()> {
+        if self.cursor.eat(Kind::Semicolon) {
+            return Some(());
+        }
+        let error = self.cursor.expected(self.cursor.previous().span.after(), "`;`");
+        if self.starts_line() || matches!(self.kind(), Kind::RightBrace | Kind::End) {
+            self.cursor.report(error.help("add `;` here"));
+            self.cursor.recovered();
+            return Some(());
+        }
+        self.fail(error)
+    }
+
+    /// A name that is being declared.
+    fn new_name(&mut self) -> Option<Ident> {
+        let Token { kind, span } = self.cursor.peek();
+        if kind.is_reserved() && !self.starts_line() {
+            let message = format!("{} is a keyword, so it cannot be a name", kind.describe());
+            return self.fail(Diagnostic::error(span, message).help("choose another name"));
+        }
+        if kind == Kind::Star {
+            let error = Diagnostic::error(span, "C-- has no pointers");
+            return self.fail(error.help("use a reference, `int& x`, or an array, `int a[]`"));
+        }
+        if !kind.is_name() {
+            return self.expected("a name");
+        }
+        if kind != Kind::Name && !self.words_used_as_names.contains(&kind) {
+            self.words_used_as_names.push(kind);
+        }
+        self.cursor.advance();
+        Some(Ident { name: self.intern(span), span })
+    }
+
+    /// Skips the rest of the statement that began at token `start`.
+    fn skip_statement(&mut self, start: usize) {
+        let mut braces = self.unclosed(start, Kind::LeftBrace, Kind::RightBrace);
+        loop {
+            let kind = self.kind();
+            let is_opening_word = kind.is_reserved() && kind != Kind::Else;
+            let is_next_statement =
+                is_opening_word && self.cursor.position() > start && self.starts_line();
+            if kind == Kind::End || braces == 0 && (kind == Kind::RightBrace || is_next_statement) {
+                break;
+            }
+            self.cursor.advance();
+            braces += i32::from(kind == Kind::LeftBrace) - i32::from(kind == Kind::RightBrace);
+            let goes_on = matches!(self.kind(), Kind::Else | Kind::Comma | Kind::Semicolon);
+            if braces == 0 && matches!(kind, Kind::Semicolon | Kind::RightBrace) && !goes_on {
+                break;
+            }
+        }
+        self.resume(start);
+    }
+
+    /// Parses what stands in parentheses after a keyword or a function's name. After a mistake it
+    /// skips to their end, so that the body is still parsed.
+    fn header<T>(&mut self, parse: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let is_for = self.cursor.previous().kind == Kind::For;
+        let opened = self.expect(Kind::LeftParen);
+        let start = self.cursor.position();
+        let parsed = opened.and_then(|()| parse(self));
+        if parsed.is_some() && self.expect(Kind::RightParen).is_some() {
+            return parsed;
+        }
+        let mut parens = 1 + self.unclosed(start, Kind::LeftParen, Kind::RightParen);
+        while parens > 0 {
+            match self.kind() {
+                Kind::End | Kind::LeftBrace | Kind::RightBrace => break,
+                Kind::Semicolon if !is_for => break,
+                Kind::LeftParen => parens += 1,
+                Kind::RightParen => parens -= 1,
+                _ => {}
+            }
+            self.cursor.advance();
+        }
+        self.resume(start);
+        None
+    }
+
+    /// How many brackets of a kind have been opened since token `start` and not closed.
+    fn unclosed(&self, start: usize, open: Kind, close: Kind) -> i32 {
+        let kinds = self.tokens[start..self.cursor.position()].iter().map(|token| token.kind);
+        kinds.map(|kind| i32::from(kind == open) - i32::from(kind == close)).sum::<i32>().max(0)
+    }
+
+    /// Takes up parsing again, having given up on the tokens since `start`.
+    fn resume(&mut self, start: usize) {
+        if self.cursor.gave_up() {
+            return;
+        }
+        for token in &self.tokens[start..self.cursor.position()] {
+            if token.kind.is_name() {
+                let name = self.intern(token.span);
+                self.tree.skipped_names.insert(name);
+            }
+        }
+        if !self.cursor.at(Kind::End) {
+            self.cursor.recovered();
+        }
+    }
+}
