@@ -61,7 +61,7 @@ kinds! {
     ShiftLeftEqual "<<="  ShiftRightEqual ">>="  AmpersandEqual "&="  BarEqual "|="  CaretEqual "^="
     PlusPlus "++"  MinusMinus "--"
     LeftParen "("  RightParen ")"  LeftBracket "["  RightBracket "]"  LeftBrace "{"  RightBrace "}"
-    Comma ","  Semicolon ";"  Colon ":"  ColonColon "::"  Question "?"  Dot "."
+    Comma ","  Semicolon ";"  Colon ":"  ColonColon "::"  Question "?"  Dot "."  Hash "#"
 }
 
 impl Kind {
@@ -166,11 +166,6 @@ fn explain(file: &SourceFile, lexer: &mut Lexer<Kind>) -> (Diagnostic, bool) {
         ),
         b'\'' => (error("this character literal has no closing `'`"), false),
         b'/' => (error("this comment has no closing `*/`"), false),
-        b'#' => {
-            line_comment(lexer);
-            let help = "only `#include` lines are skipped; write a constant as `const int N = 10;`";
-            (error("C-- has no preprocessor").help(help), true)
-        }
         _ => {
             let stray = Stray::at(file, start);
             lexer.bump(stray.length.saturating_sub(lexer.span().len()));

@@ -169,7 +169,12 @@ impl Parser<'_> {
         let spec = self.type_spec()?;
         let sizes = self.sizes(EntityList::new())?;
         let is_reference = self.cursor.eat(Kind::Ampersand);
+        let is_type =
+            !matches!(spec.name, TypeName::Named(name) if !self.struct_names.contains(&name));
         let ident = match self.kind() {
+            Kind::Comma | Kind::RightParen if !is_type => {
+                return self.fail(Diagnostic::error(spec.span, "this parameter needs a type"));
+            }
             Kind::Comma | Kind::RightParen => self.no_name(spec.span),
             _ => self.new_name()?,
         };

@@ -80,12 +80,25 @@ impl Parser<'_> {
                 Some(if kind == Kind::Break { StmtKind::Break } else { StmtKind::Continue })
             }
             Kind::Else => self.fail(Diagnostic::error(span, "this `else` has no `if`")),
+            Kind::Hash => Some(self.skip_directive()),
             Kind::Name if self.at_using() => {
                 (0..3).for_each(|_| _ = self.cursor.advance());
                 self.semicolon().map(|()| StmtKind::Empty)
             }
             _ => self.simple_statement(),
         }
+    }
+
+    /// Refuses a line that starts with `#`. The lexer has dropped those with `#include`.
+    fn skip_directive(&mut self) -> StmtKind {
+        let start = self.cursor.position();
+        let error = Diagnostic::error(self.cursor.advance().span, "C-- has no preprocessor");
+        self.cursor.report(error.help("write a constant as `const int N = 10;`"));
+        while !self.starts_line() && !self.cursor.at(Kind::End) {
+            self.cursor.advance();
+        }
+        self.resume(start);
+        StmtKind::Error
     }
 
     fn at_using(&self) -> bool {
