@@ -49,10 +49,16 @@ hosts! {
     MoveMemory     "host_move_memory"     (Addr, Addr, I64) -> Void;
     /// `address, bytes`.
     ZeroMemory     "host_zero_memory"     (Addr, I64) -> Void;
+    /// `address, count, layout`: the barrier for elements that were just moved there.
+    Remember       "host_remember"        (Addr, I64, Addr) -> Void;
     /// `header, bytes`: a zeroed object of this size in all, or null if the heap is exhausted.
+    /// It may collect.
     Allocate       "host_allocate"        (I64, I64) -> Any;
-    /// The same, among the stack arrays.
-    StackAllocate  "host_stack_allocate"  (I64, I64) -> Any;
+    /// `count, layout`: zeroed elements among the stack arrays, or 0 if there is no room.
+    StackAllocate  "host_stack_allocate"  (I64, Addr) -> Addr;
+    /// `line`: the failures of a module that names none of its own.
+    StackOverflow  "host_stack_overflow"  (I32) -> Void;
+    HeapExhausted  "host_heap_exhausted"  (I32) -> Void;
     StackMark      "host_stack_mark"      () -> I64;
     StackRelease   "host_stack_release"   (I64) -> Void;
 }

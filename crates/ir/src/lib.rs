@@ -22,6 +22,7 @@ pub mod eval;
 mod function;
 mod host;
 mod module;
+mod objects;
 mod opcode;
 pub mod parallel;
 pub mod text;
@@ -36,6 +37,7 @@ pub use function::{
 };
 pub use host::Host;
 pub use module::{Bytes, Decls, FuncId, FunctionDecl, Global, GlobalData, Module, Origin, Symbol};
+pub use objects::Objects;
 pub use opcode::{Cond, Flags, Immediate, Opcode, Typing};
 pub use trace::{Note, Timings, Trace};
 pub use types::{

@@ -181,6 +181,15 @@ impl Decls {
         [self.entry, self.on_stack_overflow, self.on_heap_exhausted].into_iter().flatten()
     }
 
+    /// What native code calls when the stack is exhausted.
+    pub fn stack_failure(&self) -> FuncId {
+        self.on_stack_overflow.unwrap_or(Host::StackOverflow.id())
+    }
+
+    pub fn heap_failure(&self) -> FuncId {
+        self.on_heap_exhausted.unwrap_or(Host::HeapExhausted.id())
+    }
+
     /// The constant in `body` for a function or a global, with the type of the body's stage.
     pub fn symbol_value(&self, body: &mut Function, symbol: Symbol) -> Value {
         let (op, index, typed, lowered) = match symbol {

@@ -35,10 +35,12 @@ opcodes! {
     Outer        "outer"         Handle  Special      [CONSTANT, TYPED];
     /// A reference to a vector of `i8` that is never written.
     Bytes        "bytes"         Handle  Special      [CONSTANT];
-    /// The address of a method's table of functions, indexed by class number.
+    /// The address of a method's table of functions, indexed by header.
     Methods      "methods"       Method  Special      [CONSTANT, LOWERED];
-    /// The address of an interface's table of booleans, indexed by class number.
+    /// The address of an interface's table of booleans, indexed by header.
     Members      "members"       Shape   Special      [CONSTANT, LOWERED];
+    /// The address of the collector's description of where a shape holds pointers.
+    Layout       "layout"        Shape   Special      [CONSTANT, LOWERED];
     /// A parameter of a block. Those of the entry block are the function's.
     Param        "param"         None    Special      [];
     /// What is left of a replaced value until the next sweep: a pointer to its replacement.
@@ -162,6 +164,12 @@ opcodes! {
     /// `address, value`.
     Write        "write"         Shape   Special      [WRITES, LOWERED];
 
+    /// A small record in the nursery, with its header. Every field must be written before anything
+    /// else that may raise.
+    Allocate     "allocate"      Shape   Special      [EFFECT, RAISES, LOWERED];
+    /// `address, any`: tells the collector of the `write` that comes next.
+    Barrier      "barrier"       None    Special      [EFFECT, LOWERED];
+
     /// `callee, arguments...`.
     Call         "call"          None    Special      [READS, WRITES, EFFECT, RAISES];
     /// `condition, failure, arguments...`. Unless the condition holds, calls the failure function,
@@ -266,6 +274,10 @@ impl Flags {
 impl Opcode {
     pub fn name(self) -> &'static str {
         ROWS[self as usize].name
+    }
+
+    pub fn named(name: &str) -> Option<Opcode> {
+        Opcode::ALL.iter().copied().find(|op| op.name() == name)
     }
 
     pub fn immediate(self) -> Immediate {

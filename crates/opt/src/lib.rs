@@ -2,6 +2,7 @@
 
 mod graph;
 mod lift;
+mod lower;
 mod pipeline;
 
 use lectern_ir::{Module, Note, Timings};
@@ -12,7 +13,10 @@ use pipeline::Pass;
 const OPTIMIZE: &[Pass] = &[Pass::module("lift-nested", lift::run).at_every_level()];
 
 /// The way to addresses, for native code.
-const LOWER: &[Pass] = &[];
+const LOWER: &[Pass] = &[
+    Pass::module("lower-addresses", lower::run).at_every_level(),
+    Pass::function::<lower::switches::ExpandSwitches>("expand-switches").at_every_level(),
+];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Level {

@@ -169,7 +169,7 @@ impl<'a> Parser<'a> {
         }
         let (name, span) = self.name(Kind::Word)?;
         let written = || Opcode::ALL.iter().copied().filter(|op| op.is_instruction());
-        let found = written().find(|op| op.name() == name);
+        let found = Opcode::named(&name).filter(|op| op.is_instruction());
         found.ok_or_else(|| unknown("instruction", &name, span, written().map(Opcode::name)))
     }
 
@@ -201,7 +201,7 @@ impl<'a> Parser<'a> {
     }
 
     fn at_label(&self) -> bool {
-        let constants = ["true", "false", "null", "bits", "methods", "members"];
+        let constants = ["true", "false", "null", "bits", "methods", "members", "layout"];
         self.cursor.at(Kind::Word) && !constants.contains(&self.text(self.cursor.peek()))
     }
 
@@ -258,7 +258,7 @@ impl<'a> Parser<'a> {
     }
 
     /// constant = INTEGER | FLOAT | "true" | "false" | "null" "(" type ")"
-    ///          | "bits" "(" type "," INTEGER ")" | ("methods" | "members") "(" immediate ")"
+    ///          | "bits" "(" type "," INTEGER ")" | ("methods" | "members" | "layout") "(" immediate ")"
     fn constant(&mut self, function: &mut Function) -> Parsed<Value> {
         let token = self.cursor.peek();
         let (op, ty, imm) = match (token.kind, self.text(token)) {
@@ -275,7 +275,7 @@ impl<'a> Parser<'a> {
                 self.cursor.advance();
                 (Opcode::Const, Type::Bool, (word == "true").into())
             }
-            (_, word @ ("null" | "bits" | "methods" | "members")) => {
+            (_, word @ ("null" | "bits" | "methods" | "members" | "layout")) => {
                 self.cursor.advance();
                 self.expect(Kind::Open)?;
                 let constant = match word {
@@ -286,7 +286,7 @@ impl<'a> Parser<'a> {
                         (Opcode::Const, ty, eval::wrap(ty, self.integer()?.1))
                     }
                     _ => {
-                        let op = if word == "methods" { Opcode::Methods } else { Opcode::Members };
+                        let op = Opcode::named(word).expect("these constants are opcodes");
                         (op, Type::Addr, self.immediate(op, function.id)?)
                     }
                 };

@@ -279,7 +279,7 @@ impl<'a> BodyPrinter<'a> {
                 format!("{}::{}", spell_function(self.decls, owner), self.local_names[owner][local])
             }
             Opcode::Bytes => format!("\"{}\"", self.decls.bytes[inst.handle()].escape_ascii()),
-            Opcode::Methods | Opcode::Members => {
+            Opcode::Methods | Opcode::Members | Opcode::Layout => {
                 format!("{}({})", inst.op.name(), self.immediate(inst).unwrap_or_default())
             }
             _ => self.numbers[value].map_or("%undefined".into(), |number| format!("%{number}")),

@@ -233,7 +233,8 @@ impl Verifier<'_> {
                 types.element_of(ty).is_some_and(|element| !types.holds_borrowed(element))
             }
             (Op::StackMark, [], I64) | (Op::StackRelease, [I64], Void) => true,
-            (Op::Offset, [Addr | Any, I64], Addr) => true,
+            (Op::Offset, [Addr | Any, I64], Addr) | (Op::Barrier, [Addr, Any], Void) => true,
+            (Op::Allocate, [], Any) => types.record_of(Ref(inst.handle())).is_some(),
             (Op::Read, [Addr], _) => types.loaded_type(inst.handle()) == Some(ty),
             (Op::Write, &[Addr, value], Void) => holds(inst.handle(), value),
             _ => false,
