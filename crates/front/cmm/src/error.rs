@@ -141,6 +141,11 @@ impl From<CheckError> for Diagnostic {
             FunctionAsValue(name) => diagnostic.help(format!("write `{name}(...)`")),
             SkipsInitialiser(_) => diagnostic.help("put the declaration in a block of its own"),
             WholeArray("copied") => diagnostic.help("refer to it with `auto&`"),
+            BadOperands { op, left, right }
+                if op.starts_with('+') && (&**left, &**right) == ("string", "int") =>
+            {
+                diagnostic.help("to add one character, write `char(...)`")
+            }
             _ => diagnostic,
         }
     }

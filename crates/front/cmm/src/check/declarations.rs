@@ -1,7 +1,8 @@
 //! Declarations of variables and structs, and the types that they spell.
 
 use cranelift_entity::EntityList;
-use lectern_source::Span;
+use lectern_source::{Span, with_stack};
+use rustc_hash::FxHashMap;
 
 use super::{Category, Checker, Entity};
 use crate::ast::{
@@ -247,9 +248,15 @@ impl Checker<'_> {
         let tree = self.tree;
         let mut fields = vec![];
         let mut is_whole = true;
-        let mut seen = rustc_hash::FxHashMap::default();
+        let mut seen = FxHashMap::default();
         for &member in &tree[members] {
-            let declarators = match tree[member].kind {
+            let mut kind = tree[member].kind;
+            // As in C, a struct defined in another belongs to the scope around both.
+            if let StmtKind::Struct { ident, fields, variables } = kind {
+                with_stack(|| self.structure(ident, fields));
+                kind = variables.map_or(StmtKind::Empty, |variables| tree[variables].kind);
+            }
+            let declarators = match kind {
                 StmtKind::Declaration(declarators) => &tree[declarators],
                 StmtKind::Empty => continue,
                 other => {

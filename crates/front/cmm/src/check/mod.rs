@@ -212,11 +212,11 @@ impl Checker<'_> {
         if is_body {
             self.scopes.open();
         }
+        // A broken function header can leave its body's statements outside.
+        let has_broken_item = items.iter().any(|&item| matches!(tree[item].kind, StmtKind::Error));
         for run in items.chunk_by(|a, b| is_bare(a) == is_bare(b)) {
             if is_bare(&run[0]) && !has_statements {
-                let follows_mistake =
-                    || items.iter().any(|&i| matches!(tree[i].kind, StmtKind::Error));
-                if !(self.has_syntax_errors && follows_mistake()) {
+                if !has_broken_item {
                     self.error(tree[run[0]].span, Problem::OutsideFunction);
                 }
             } else {

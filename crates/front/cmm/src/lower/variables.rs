@@ -16,9 +16,17 @@ pub(super) enum Slot {
     #[default]
     Undeclared,
     Global(Global),
-    Local(FuncId, Local),
+    Local(Home),
     /// A local that holds the variable's place or slice.
-    Indirect(FuncId, Local),
+    Indirect(Home),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Home {
+    owner: FuncId,
+    local: Local,
+    /// The local's place in its owner, which saves looking it up at every use.
+    place: Value,
 }
 
 impl Lowerer<'_> {
@@ -27,17 +35,21 @@ impl Lowerer<'_> {
         match self.slots[id] {
             Slot::Undeclared => unreachable!("a variable is declared before it is used"),
             Slot::Global(global) => self.b.global(global),
-            Slot::Local(owner, local) => self.b.local(owner, local),
-            Slot::Indirect(owner, local) => {
-                let holder = self.b.local(owner, local);
+            Slot::Local(home) => self.home_place(home),
+            Slot::Indirect(home) => {
+                let holder = self.home_place(home);
                 self.b.load(holder)
             }
         }
     }
 
+    fn home_place(&mut self, Home { owner, local, place }: Home) -> Value {
+        if owner == self.b.body().id { place } else { self.b.local(owner, local) }
+    }
+
     pub(super) fn variable_array(&mut self, id: VarId) -> Array {
         let mut array = Array::from(self.variable_place(id));
-        if let Slot::Indirect(owner, _) = self.slots[id] {
+        if let Slot::Indirect(Home { owner, .. }) = self.slots[id] {
             for &length in self.lengths.get(&id).into_iter().flatten() {
                 let holder = self.b.local(owner, length);
                 array.lengths.push(self.b.load(holder));
@@ -58,7 +70,7 @@ impl Lowerer<'_> {
     /// Whether an expression names a variable that lies in this function's frame.
     pub(super) fn is_own_variable(&self, expr: ExprId) -> bool {
         let slot = self.named_variable(expr).map(|id| self.slots[id]);
-        matches!(slot, Some(Slot::Local(owner, _)) if owner == self.b.body().id)
+        matches!(slot, Some(Slot::Local(home)) if home.owner == self.b.body().id)
     }
 
     fn source_type(&self, id: VarId) -> String {
@@ -67,9 +79,11 @@ impl Lowerer<'_> {
         name
     }
 
-    fn declare_local(&mut self, id: VarId, shape: Shape) -> (FuncId, Local) {
+    fn declare_local(&mut self, id: VarId, shape: Shape) -> Home {
         let name = self.tree.name(self.tree[id].ident.name);
-        (self.b.body().id, self.b.declare_local(name, &self.source_type(id), shape))
+        let (owner, local) =
+            (self.b.body().id, self.b.declare_local(name, &self.source_type(id), shape));
+        Home { owner, local, place: self.b.local(owner, local) }
     }
 
     /// The place of a local variable that holds its own value.
@@ -79,8 +93,7 @@ impl Lowerer<'_> {
             // Only a `char&` needs a `char` to be a byte.
             let is_widened = variable.ty == Ty::CHAR && !variable.is_aliased;
             let shape = if is_widened { Shape::I32 } else { self.shapes[variable.ty] };
-            let (owner, local) = self.declare_local(id, shape);
-            self.slots[id] = Slot::Local(owner, local);
+            self.slots[id] = Slot::Local(self.declare_local(id, shape));
         }
         self.variable_place(id)
     }
@@ -89,14 +102,13 @@ impl Lowerer<'_> {
     pub(super) fn bind(&mut self, id: VarId, target: Array) {
         let ty = self.b.type_of(target.data);
         let shape = self.b.types().scalar(ty);
-        let (owner, local) = self.declare_local(id, shape);
-        self.slots[id] = Slot::Indirect(owner, local);
-        let holder = self.b.local(owner, local);
-        self.b.store(holder, target.data);
+        let home = self.declare_local(id, shape);
+        self.slots[id] = Slot::Indirect(home);
+        self.b.store(home.place, target.data);
         for length in target.lengths {
             let local = self.b.declare_local("", "", Shape::I32);
             self.lengths.entry(id).or_default().push(local);
-            let holder = self.b.local(owner, local);
+            let holder = self.b.local(home.owner, local);
             self.b.store(holder, length);
         }
     }
