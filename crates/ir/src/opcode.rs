@@ -130,8 +130,8 @@ opcodes! {
     /// `to, from`: two places of one aggregate shape, or two slices of one type and length. They
     /// may overlap.
     Copy         "copy"          None    Special      [READS, WRITES, TYPED];
-    /// Zeroes an aggregate's place or a slice. Places taken earlier from inside a local that is
-    /// cleared whole must not be used again, so a target may allocate the local afresh.
+    /// Zeroes an aggregate's place or a slice. Places taken earlier stay valid, so a target may
+    /// allocate a local afresh only at a `clear` that dominates all its other uses.
     Clear        "clear"         None    Special      [WRITES, TYPED];
     /// A zeroed record on the heap.
     New          "new"           None    Special      [ALLOCATES, RAISES, TYPED];

@@ -14,13 +14,18 @@ pub fn map_functions<S: Default, R: Send>(
     work: impl Fn(&mut S, &mut Function, &Decls) -> R + Sync,
 ) -> Vec<R> {
     let decls = &module.decls;
-    let bodies: Vec<&mut Function> = module.bodies.values_mut().flatten().collect();
+    let bodies = module.bodies.values_mut().flatten().collect();
+    map_bodies(bodies, |scratch, body| work(scratch, body, decls))
+}
+
+/// The same for some bodies, which need not be in their module.
+pub fn map_bodies<S: Default, R: Send>(
+    bodies: Vec<&mut Function>,
+    work: impl Fn(&mut S, &mut Function) -> R + Sync,
+) -> Vec<R> {
     if bodies.iter().map(|body| body.values.len()).sum::<usize>() < VALUES_WORTH_THREADS {
         let mut scratch = S::default();
-        return bodies.into_iter().map(|body| work(&mut scratch, body, decls)).collect();
+        return bodies.into_iter().map(|body| work(&mut scratch, body)).collect();
     }
-    bodies
-        .into_par_iter()
-        .map_init(S::default, |scratch, body| work(scratch, body, decls))
-        .collect()
+    bodies.into_par_iter().map_init(S::default, &work).collect()
 }

@@ -1,7 +1,9 @@
 //! The analyses of one function's control flow, kept from pass to pass until an edge changes.
 
-use lectern_ir::Function;
-use lectern_ir::analysis::{Cfg, Dominators, Loops};
+use lectern_ir::analysis::{Cfg, Dominators, Loop, Loops};
+use lectern_ir::{Block, Function, Opcode, Value};
+
+use crate::edit::ending;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Known {
@@ -50,6 +52,66 @@ impl Graph {
             self.loops.compute(&self.cfg, &self.dominators);
             self.known = Known::Loops;
         }
+    }
+
+    /// Whether there are loops, and every cycle is one. The loop passes leave alone a function with
+    /// a cycle that has several ways in.
+    pub(crate) fn require_natural_loops(&mut self, function: &Function) -> bool {
+        self.require_cfg(function);
+        if !self.cfg.order.iter().any(|&block| self.has_retreating_edge(block)) {
+            return false;
+        }
+        self.require_loops(function);
+        self.cfg.order.iter().all(|&block| !self.is_tangled(block))
+    }
+
+    /// The edges into a block from earlier in the order.
+    #[inline]
+    pub(crate) fn forward_preds(&self, block: Block) -> &[(Block, u32)] {
+        let preds = self.cfg.preds(block);
+        &preds[..preds.len() - self.retreating_preds(block).len()]
+    }
+
+    #[inline]
+    pub(crate) fn retreating_preds(&self, block: Block) -> &[(Block, u32)] {
+        let preds = self.cfg.preds(block);
+        if !self.has_retreating_edge(block) {
+            return &[];
+        }
+        &preds[preds.partition_point(|&(pred, _)| self.cfg.rank(pred) < self.cfg.rank(block))..]
+    }
+
+    #[inline]
+    pub(crate) fn has_retreating_edge(&self, block: Block) -> bool {
+        let last = self.cfg.preds(block).last();
+        last.is_some_and(|&(pred, _)| self.cfg.rank(pred) >= self.cfg.rank(block))
+    }
+
+    /// Whether a cycle through a block can be entered elsewhere. Needs the dominators.
+    pub(crate) fn is_tangled(&self, block: Block) -> bool {
+        !self
+            .retreating_preds(block)
+            .iter()
+            .all(|&(pred, _)| self.dominators.dominates(block, pred))
+    }
+
+    /// The condition that the one way into a block has settled, and its value. Coming round a loop
+    /// does not count, as it cannot change the condition. Needs the dominators.
+    #[inline]
+    pub(crate) fn entry_condition(
+        &self,
+        function: &Function,
+        block: Block,
+    ) -> Option<(Value, bool)> {
+        let &[(pred, _)] = self.forward_preds(block) else { return None };
+        let branch = ending(function, pred);
+        (branch.op == Opcode::Branch && !self.is_tangled(block))
+            .then(|| (branch.args[0], function[pred].edges[0].target == block))
+    }
+
+    /// Whether an edge of a block leads out of a loop.
+    pub(crate) fn leaves(&self, function: &Function, this: Loop, block: Block) -> bool {
+        function[block].edges.iter().any(|edge| !self.loops.contains(this, edge.target))
     }
 
     /// Whether a pass changed the graph and did not say so.

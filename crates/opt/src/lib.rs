@@ -1,22 +1,88 @@
 //! The optimizer. The pipeline is the tables below; [`pipeline`] runs them.
 
+mod copy;
+mod dead;
+mod divide;
+mod edit;
+mod effects;
+mod flow;
 mod graph;
+mod hoist;
+mod inline;
 mod lift;
 mod lower;
+mod memory;
+mod nest;
+mod number;
 mod pipeline;
+mod promote;
+mod ranges;
+mod registers;
+mod rotate;
+mod rules;
+mod scoped;
+mod select;
+mod simplify;
+mod split;
+mod tail;
+mod thread;
+mod version;
 
 use lectern_ir::{Module, Note, Timings};
 
 use pipeline::Pass;
 
 /// The typed stage, which every target shares.
-const OPTIMIZE: &[Pass] = &[Pass::module("lift-nested", lift::run).at_every_level()];
+const OPTIMIZE: &[Pass] = &[
+    Pass::module("lift-nested", lift::run).at_every_level(),
+    SPLIT,
+    PROMOTE,
+    SIMPLIFY,
+    DEAD_CODE,
+    CLEAN_FLOW,
+    THREAD,
+    TAIL_RECURSION,
+    Pass::module("inline", inline::run),
+    Pass::module("drop-unreached", inline::drop_unreached),
+    Pass::module("sum-up-effects", effects::run),
+    NUMBER,
+    CLEAN_FLOW,
+    Pass::function::<rotate::Rotate>("rotate-loops").then(&[NUMBER, DEAD_CODE, CLEAN_FLOW]),
+    HOIST,
+    Pass::function::<registers::KeepInRegisters>("keep-in-registers").then(&[PROMOTE]),
+    Pass::function::<ranges::Ranges>("remove-checks").then(&[SIMPLIFY]),
+    Pass::function::<version::VersionLoops>("version-loops").then(&[NUMBER, CLEAN_FLOW, HOIST]),
+    DEAD_CODE,
+    CLEAN_FLOW,
+    Pass::function::<select::IfConvert>("if-convert").then(&[SIMPLIFY, CLEAN_FLOW]),
+];
+
+/// What `inline` runs on a function that it changed, before that is inlined in its turn.
+const AFTER_INLINING: &[Pass] =
+    &[SIMPLIFY, SPLIT, PROMOTE, DEAD_CODE, CLEAN_FLOW, THREAD, TAIL_RECURSION];
 
 /// The way to addresses, for native code.
 const LOWER: &[Pass] = &[
     Pass::module("lower-addresses", lower::run).at_every_level(),
     Pass::function::<lower::switches::ExpandSwitches>("expand-switches").at_every_level(),
+    Pass::function::<ranges::Ranges>("drop-signs"),
+    Pass::function::<divide::Divide>("divide-by-constants"),
+    NUMBER,
+    HOIST,
+    DEAD_CODE,
+    CLEAN_FLOW,
 ];
+
+const SPLIT: Pass = Pass::function::<split::Split>("split-aggregates");
+const PROMOTE: Pass = Pass::function::<promote::Promote>("promote-locals");
+const SIMPLIFY: Pass = Pass::function::<simplify::Simplify>("simplify");
+const DEAD_CODE: Pass = Pass::function::<dead::DeadCode>("dead-code");
+const CLEAN_FLOW: Pass = Pass::function::<flow::CleanFlow>("clean-flow");
+const THREAD: Pass =
+    Pass::function::<thread::ThreadJumps>("thread-jumps").then(&[SIMPLIFY, CLEAN_FLOW]);
+const TAIL_RECURSION: Pass = Pass::function::<tail::TailRecursion>("tail-recursion");
+const NUMBER: Pass = Pass::function::<number::NumberValues>("number-values");
+const HOIST: Pass = Pass::function::<hoist::Hoist>("hoist-invariants");
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Level {

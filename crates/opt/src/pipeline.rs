@@ -5,15 +5,19 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use lectern_ir::{Decls, Function, Module, Note, Origin, Pos, Stage, Timings, Trace, parallel};
 
+use crate::effects::Effects;
 use crate::graph::Graph;
 use crate::{Level, Options};
 
+#[derive(Clone, Copy)]
 pub(crate) struct Pass {
     pub name: &'static str,
     kind: Kind,
     at_every_level: bool,
+    follow_up: &'static [Pass],
 }
 
+#[derive(Clone, Copy)]
 enum Kind {
     Function(fn() -> Box<dyn FunctionPass>),
     Module(fn(&mut Module, &mut Session)),
@@ -27,15 +31,25 @@ pub(crate) trait FunctionPass {
 
 impl Pass {
     pub(crate) const fn function<P: FunctionPass + Default + 'static>(name: &'static str) -> Pass {
-        Pass { name, kind: Kind::Function(|| Box::new(P::default())), at_every_level: false }
+        Pass {
+            name,
+            kind: Kind::Function(|| Box::new(P::default())),
+            at_every_level: false,
+            follow_up: &[],
+        }
     }
 
     pub(crate) const fn module(name: &'static str, run: fn(&mut Module, &mut Session)) -> Pass {
-        Pass { name, kind: Kind::Module(run), at_every_level: false }
+        Pass { name, kind: Kind::Module(run), at_every_level: false, follow_up: &[] }
     }
 
     pub(crate) const fn at_every_level(self) -> Pass {
         Pass { at_every_level: true, ..self }
+    }
+
+    /// Adds passes that run only on the functions for which this one requests them.
+    pub(crate) const fn then(self, follow_up: &'static [Pass]) -> Pass {
+        Pass { follow_up, ..self }
     }
 
     pub(crate) fn runs_at(&self, level: Level) -> bool {
@@ -47,6 +61,7 @@ impl Pass {
 pub(crate) struct Session<'a> {
     pub options: &'a Options,
     pub notes: Notes,
+    pub effects: Effects,
     timings: &'a Timings,
 }
 
@@ -56,6 +71,15 @@ pub(crate) struct Context<'a> {
     pub options: &'a Options,
     pub graph: &'a mut Graph,
     pub notes: &'a mut Notes,
+    pub effects: &'a Effects,
+    wants_follow_up: bool,
+}
+
+impl Context<'_> {
+    /// Asks for the passes that the table lists with this one, to tidy up after it.
+    pub(crate) fn request_follow_up(&mut self) {
+        self.wants_follow_up = true;
+    }
 }
 
 /// Where a pass explains itself.
@@ -82,7 +106,7 @@ pub(crate) fn run(
     timings: &Timings,
 ) -> Vec<(&'static str, Note)> {
     let notes = Notes { pass: "", trace: Trace::new(options.notes) };
-    let mut session = Session { options, notes, timings };
+    let mut session = Session { options, notes, effects: Effects::default(), timings };
     let is_local = |pass: &Pass| matches!(pass.kind, Kind::Function(_));
     // A run of function passes goes through each function while that is in the cache.
     for group in passes.chunk_by(|a, b| is_local(a) && is_local(b)) {
@@ -117,11 +141,17 @@ impl Session<'_> {
         let notes = parallel::map_functions(module, |worker: &mut Worker, function, decls| {
             let mut notes = self.fresh_notes();
             if !is_finished(function, decls) {
-                worker.run(passes, function, decls, self, &mut notes);
+                worker.run(passes.iter().copied(), function, decls, self, &mut notes);
             }
             notes
         });
         notes.into_iter().for_each(|notes| self.notes.append(notes));
+    }
+
+    /// For a module pass that runs function passes itself, whose time is then part of its own.
+    pub(crate) fn nested<'t>(&'t self, untimed: &'t Timings) -> Session<'t> {
+        let (notes, effects) = (self.fresh_notes(), Effects::default());
+        Session { options: self.options, notes, effects, timings: untimed }
     }
 
     /// For work on another thread, to be appended to the session's in a fixed order.
@@ -139,44 +169,63 @@ pub(crate) fn is_finished(function: &Function, decls: &Decls) -> bool {
 #[derive(Default)]
 pub(crate) struct Worker {
     graph: Graph,
-    instances: Vec<(&'static str, Box<dyn FunctionPass>)>,
+    instances: Instances,
 }
 
 impl Worker {
-    pub(crate) fn run(
+    pub(crate) fn run<'p>(
         &mut self,
-        passes: &[&Pass],
+        passes: impl IntoIterator<Item = &'p Pass>,
         function: &mut Function,
         decls: &Decls,
         session: &Session,
         notes: &mut Notes,
     ) {
-        let Session { options, timings, .. } = *session;
-        self.graph.invalidate();
-        for &&Pass { name, ref kind, .. } in passes {
-            let Kind::Function(make) = kind else { panic!("{name} is no function pass") };
-            let known = self.instances.iter().position(|&(known, _)| known == name);
-            let index = known.unwrap_or_else(|| {
-                self.instances.push((name, make()));
-                self.instances.len() - 1
+        let (Session { options, effects, timings, .. }, outer) = (session, notes.pass);
+        let graph = &mut self.graph;
+        graph.invalidate();
+        let mut cx = Context { decls, options, effects, graph, notes, wants_follow_up: false };
+        for pass in passes {
+            self.instances.run(pass, function, &mut cx, timings);
+        }
+        notes.pass = outer;
+    }
+}
+
+/// The passes that a thread has run, with their buffers.
+#[derive(Default)]
+struct Instances(Vec<(&'static str, Box<dyn FunctionPass>)>);
+
+impl Instances {
+    fn run(&mut self, pass: &Pass, function: &mut Function, cx: &mut Context, timings: &Timings) {
+        let (name, decls) = (pass.name, cx.decls);
+        let Kind::Function(make) = pass.kind else { panic!("{name} is no function pass") };
+        let index = self.0.iter().position(|&(known, _)| known == name).unwrap_or_else(|| {
+            self.0.push((name, make()));
+            self.0.len() - 1
+        });
+        cx.notes.pass = name;
+        blame(name, &decls.functions[function.id].name, || {
+            timings.time(name, || {
+                self.0[index].1.run(function, cx);
+                function.sweep();
             });
-            notes.pass = name;
-            let mut cx = Context { decls, options, graph: &mut self.graph, notes };
-            blame(name, &decls.functions[function.id].name, || {
-                timings.time(name, || {
-                    self.instances[index].1.run(function, &mut cx);
-                    function.sweep();
-                });
-                if options.verify {
-                    assert!(!cx.graph.is_stale(function), "the graph changed unannounced");
-                    verify(function, decls);
-                }
-            });
+            if cx.options.verify {
+                assert!(!cx.graph.is_stale(function), "the graph changed unannounced");
+                verify(function, decls);
+            }
+        });
+        if std::mem::take(&mut cx.wants_follow_up) {
+            pass.follow_up.iter().for_each(|pass| self.run(pass, function, cx, timings));
         }
     }
 }
 
-fn verify(_function: &Function, _decls: &Decls) {}
+fn verify(function: &Function, decls: &Decls) {
+    if let Err(error) = lectern_ir::verify_function(function, decls) {
+        panic!("{error}");
+    }
+}
 
 /// Adds the pass and its subject to the message of any panic.
 fn blame(pass: &str, subject: &str, work: impl FnOnce()) {

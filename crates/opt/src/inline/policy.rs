@@ -1,0 +1,207 @@
+//! Which calls are worth inlining. Sizes are in instructions.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use lectern_ir::analysis::CallGraph;
+use lectern_ir::{Decls, Flags, FuncId, Function, Module, Opcode, Origin, Value, parallel};
+
+use crate::edit::{ending, local_of, size};
+use crate::graph::Graph;
+use crate::memory::{Root, root_of};
+
+/// A body up to this size is no longer than the call, so it is inlined anywhere.
+const TINY: usize = 6;
+/// The limits for a call in a function that is itself called over and over, and for one in a loop.
+const WARM: usize = 30;
+const HOT: usize = 70;
+/// The limit for the only call of a function, if that call is warm or hot.
+const ONLY_CALL: usize = 150;
+/// What a limit gains for each constant argument, and if the place of a local is passed.
+const PER_CONSTANT: usize = 3;
+const FOR_LOCAL: usize = 40;
+/// The largest function that is inlined into its own recursion, and how much that may add.
+const RECURSIVE: usize = 32;
+const RECURSIVE_GROWTH: usize = 100;
+/// Any other caller may grow by its own size twice over, and this much.
+const GROWTH: usize = 400;
+/// The most bytes of locals that a call may bring into a recursive function, and into any other.
+const RECURSIVE_FRAME: u64 = 64;
+const FRAME: u64 = 4096;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Profile {
+    size: usize,
+    frame: u64,
+    returns: bool,
+    has_loop: bool,
+}
+
+impl Profile {
+    pub(super) fn new(function: &Function, decls: &Decls, graph: &mut Graph) -> Profile {
+        graph.invalidate();
+        graph.require_cfg(function);
+        let blocks = &graph.cfg.order;
+        let returns =
+            |&block| matches!(ending(function, block).op, Opcode::Return | Opcode::TailCall);
+        let mut profile = Profile {
+            size: size(function, blocks),
+            frame: 0,
+            returns: blocks.iter().any(returns),
+            has_loop: blocks.iter().any(|&block| graph.has_retreating_edge(block)),
+        };
+        if profile.size <= ONLY_CALL + FOR_LOCAL {
+            let insts = blocks.iter().flat_map(|&block| &function[block].insts);
+            let mut seen = EntitySet::new();
+            for local in insts
+                .flat_map(|&inst| &function[inst].args)
+                .filter_map(|&arg| local_of(function, arg))
+            {
+                if seen.insert(local) {
+                    profile.frame = profile
+                        .frame
+                        .saturating_add(decls.types.size_of(function.locals[local].shape));
+                }
+            }
+        }
+        profile
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Standing {
+    profile: Profile,
+    component: usize,
+    callers: usize,
+    /// It is called from a loop or a recursion, directly or not.
+    is_warm: bool,
+    is_library: bool,
+    never_inline: bool,
+}
+
+pub(super) struct Policy<'a> {
+    calls: &'a CallGraph,
+    functions: SecondaryMap<FuncId, Standing>,
+    /// Otherwise every function stays, however few its callers.
+    is_whole_program: bool,
+}
+
+impl<'a> Policy<'a> {
+    pub(super) fn new(module: &mut Module, calls: &'a CallGraph) -> Policy<'a> {
+        let mut functions: SecondaryMap<FuncId, Standing> = SecondaryMap::new();
+        let surveys = parallel::map_functions(module, |graph: &mut Graph, function, decls| {
+            let profile = Profile::new(function, decls, graph);
+            (
+                function.id,
+                profile,
+                if profile.has_loop { called_in_loops(function, graph) } else { vec![] },
+            )
+        });
+        for (id, profile, repeated) in surveys {
+            let decl = &module.decls.functions[id];
+            let is_library = decl.origin == Origin::Library;
+            functions[id] =
+                Standing { profile, is_library, never_inline: decl.never_inline, ..functions[id] };
+            repeated.into_iter().for_each(|callee| functions[callee].is_warm = true);
+        }
+        let is_whole_program = module.decls.entry.is_some();
+        for (component, members) in calls.bottom_up.iter().enumerate().rev() {
+            for &id in members {
+                functions[id].component = component;
+                functions[id].is_warm |=
+                    calls.is_recursive(id) || calls.escapes(id) || !is_whole_program;
+                for callee in calls.callees(id) {
+                    functions[callee].callers += 1;
+                    functions[callee].is_warm |= functions[id].is_warm;
+                }
+            }
+        }
+        Policy { calls, functions, is_whole_program }
+    }
+
+    pub(super) fn update(&mut self, id: FuncId, profile: Option<Profile>) {
+        self.functions[id].profile = profile.unwrap_or(self.functions[id].profile);
+    }
+
+    /// Whether a function may be inlined into its own recursion.
+    pub(super) fn may_unroll(&self, id: FuncId) -> bool {
+        self.calls.is_recursive(id) && self.functions[id].profile.size <= RECURSIVE
+    }
+
+    /// Whether another round could find anything new after these callees are inlined.
+    pub(super) fn may_gain_calls(
+        &self,
+        caller: FuncId,
+        callees: impl Iterator<Item = FuncId>,
+    ) -> bool {
+        let mut involved = callees.chain([caller]);
+        involved.any(|id| self.calls.calls_values(id) || self.calls.is_recursive(id))
+    }
+
+    /// How many instructions a caller may gain.
+    pub(super) fn budget(&self, caller: FuncId) -> usize {
+        match self.may_unroll(caller) {
+            true => RECURSIVE_GROWTH,
+            false => GROWTH + 2 * self.functions[caller].profile.size,
+        }
+    }
+
+    /// The reason for or against. An inlined call is paid for from the budget.
+    pub(super) fn judge(
+        &self,
+        caller: &Function,
+        call: Value,
+        id: FuncId,
+        loop_depth: u32,
+        budget: &mut usize,
+    ) -> Result<&'static str, &'static str> {
+        let (callee, home) = (&self.functions[id], &self.functions[caller.id]);
+        let (Profile { size, frame, returns, .. }, args) =
+            (callee.profile, &caller[call].args[1..]);
+        let refuse = |holds: bool, reason| if holds { Err(reason) } else { Ok(()) };
+        refuse(callee.never_inline, "it is marked so")?;
+        refuse(!returns, "it never returns")?;
+        let room = if self.calls.is_recursive(caller.id) { RECURSIVE_FRAME } else { FRAME };
+        refuse(frame > room, "its locals are too big")?;
+        let is_unrolling = callee.component == home.component;
+        if size <= TINY && !is_unrolling {
+            return Ok("it is no longer than the call");
+        }
+        let is_doomed =
+            matches!(ending(caller, caller[call].block).op, Opcode::Unreachable | Opcode::Raise);
+        refuse(is_doomed, "the call is on the way to a failure")?;
+
+        let is_only_call = callee.callers == 1 && self.is_whole_program && !self.calls.escapes(id);
+        let (mut limit, reason) = match (loop_depth > 0, home.is_warm) {
+            _ if is_unrolling => (RECURSIVE, "it is small and recursive"),
+            (true, _) | (_, true) if is_only_call && !callee.profile.has_loop => {
+                (ONLY_CALL, "this is its only call")
+            }
+            (true, _) => (HOT, "the call is in a loop"),
+            (false, true) => (WARM, "the caller runs often"),
+            (false, false) => (TINY, "its arguments will simplify it"),
+        };
+        if callee.is_library && callee.profile.has_loop {
+            limit /= 2;
+        }
+        if !is_unrolling {
+            limit += PER_CONSTANT
+                * args.iter().filter(|&&arg| caller[arg].op.has(Flags::CONSTANT)).count();
+            let is_local = |&arg: &Value| {
+                caller[arg].ty.is_borrowed() && matches!(root_of(caller, arg), Root::Local(_))
+            };
+            limit += if args.iter().any(is_local) { FOR_LOCAL } else { 0 };
+        }
+        refuse(size > limit.min(ONLY_CALL + FOR_LOCAL), "it is too big for this call")?;
+        *budget = budget.checked_sub(size).ok_or("the caller has grown enough")?;
+        Ok(reason)
+    }
+}
+
+fn called_in_loops(function: &Function, graph: &mut Graph) -> Vec<FuncId> {
+    graph.require_loops(function);
+    let blocks = graph.cfg.order.iter().filter(|&&block| graph.loops.of(block).is_some());
+    let insts = blocks.flat_map(|&block| &function[block].insts).map(|&inst| &function[inst]);
+    insts
+        .filter(|inst| inst.op == Opcode::Call)
+        .filter_map(|call| function.function_of(call.args[0]))
+        .collect()
+}

@@ -1,0 +1,109 @@
+//! What the loop passes share: preheaders, the loops worth their time, and a loop's writes.
+
+use cranelift_entity::SecondaryMap;
+use lectern_ir::analysis::Loop;
+use lectern_ir::{Block, Function, Opcode, Value};
+
+use crate::edit::{antechamber, ending};
+use crate::effects::Write;
+use crate::graph::Graph;
+use crate::memory::{Access, Zones};
+use crate::pipeline::Context;
+
+/// A loop with this many levels of loops inside it is left alone, which bounds how often a block
+/// is visited however deep the nest.
+const TALLEST_NEST: u8 = 5;
+/// A loop's further writes are known by their zones only.
+const MOST_WRITES: usize = 32;
+
+/// Gives every loop a preheader: its one way in, which ends in a jump and is not protected. False
+/// if there are no loops to work on.
+pub(crate) fn require_preheaders(function: &mut Function, graph: &mut Graph) -> bool {
+    if !graph.require_natural_loops(function) {
+        return false;
+    }
+    let blocks = function.blocks.len();
+    for header in graph.loops.all.values().map(|data| data.header) {
+        let entries = graph.forward_preds(header);
+        let is_plain = |pred| {
+            ending(function, pred).op == Opcode::Jump
+                && graph.cfg.protector(function, pred).is_none()
+        };
+        match *entries {
+            [(pred, _)] if is_plain(pred) => {}
+            [(pred, edge)] => _ = function.split_edge(pred, edge as usize),
+            _ => {
+                let preheader = antechamber(function, header);
+                for &(pred, edge) in entries {
+                    function[pred].edges[edge as usize].target = preheader;
+                }
+            }
+        }
+    }
+    if function.blocks.len() > blocks {
+        graph.invalidate();
+        graph.require_loops(function);
+    }
+    true
+}
+
+pub(crate) fn preheader(graph: &Graph, this: Loop) -> Block {
+    graph.forward_preds(graph.loops.all[this].header)[0].0
+}
+
+/// The loops near the bottom of their nests, inner ones first.
+pub(crate) fn low_loops(graph: &Graph) -> Vec<Loop> {
+    let mut heights: SecondaryMap<Loop, u8> = SecondaryMap::new();
+    for (this, data) in &graph.loops.all {
+        if let Some(parent) = data.parent {
+            heights[parent] = heights[parent].max(heights[this].saturating_add(1));
+        }
+    }
+    graph.loops.all.keys().filter(|&this| heights[this] < TALLEST_NEST).collect()
+}
+
+#[inline]
+pub(crate) fn is_invariant(function: &Function, graph: &Graph, this: Loop, value: Value) -> bool {
+    !graph.loops.contains(this, function[value].block)
+}
+
+/// Whether a block runs in every round that is completed.
+pub(crate) fn is_in_every_round(graph: &Graph, this: Loop, block: Block) -> bool {
+    let latches = graph.retreating_preds(graph.loops.all[this].header);
+    latches.iter().all(|&(latch, _)| graph.dominators.dominates(block, latch))
+}
+
+/// All that a loop may write.
+#[derive(Default)]
+pub(crate) struct LoopWrites {
+    pub places: Vec<Access>,
+    pub elsewhere: Zones,
+}
+
+impl LoopWrites {
+    pub(crate) fn collect(&mut self, function: &Function, this: Loop, cx: &Context) {
+        self.places.clear();
+        self.elsewhere = Zones::NONE;
+        for &block in cx.graph.loops.blocks(this) {
+            for inst in function[block].insts.iter().map(|&inst| &function[inst]) {
+                match cx.effects.write_of(function, cx.decls, inst) {
+                    Some(Write::To(access)) if self.places.len() < MOST_WRITES => {
+                        self.places.push(access)
+                    }
+                    Some(write) => self.elsewhere |= write.zones(),
+                    None if inst.op == Opcode::Try
+                        && cx.graph.loops.contains(this, function[block].edges[1].target) =>
+                    {
+                        self.elsewhere = Zones::ALL;
+                    }
+                    None => {}
+                }
+            }
+        }
+    }
+
+    pub(crate) fn may_change(&self, read: &Access, function: &Function) -> bool {
+        self.elsewhere.meets(read.zones)
+            || self.places.iter().any(|written| written.may_overlap(read, function))
+    }
+}
