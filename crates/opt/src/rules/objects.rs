@@ -6,7 +6,6 @@ use lectern_ir::{Decls, FuncId, Inst, Objects, Opcode, ShapeKind, Symbol, Type, 
 use super::rules;
 use crate::edit::Emitter;
 
-
 rules! {
     fn rewrite(out, decls, inst, ty);
 
