@@ -85,7 +85,7 @@ pub fn show(sources: &Sources, stage: Stage, diagnostics: &mut Diagnostics) -> O
 fn analyse<'a>(
     sources: &'a Sources,
     mode: Mode,
-    lists_scopes: bool,
+    keeps_trail: bool,
     diagnostics: &mut Diagnostics,
 ) -> Option<(&'a SourceFile, Tree, Checked)> {
     let file = only_file(sources, diagnostics)?;
@@ -95,7 +95,7 @@ fn analyse<'a>(
     drop(tokens);
     let has_syntax_errors = diagnostics.error_count() > errors;
     let mut checked =
-        is_whole.then(|| check::check(&tree, mode, has_syntax_errors, lists_scopes))?;
+        is_whole.then(|| check::check(&tree, mode, has_syntax_errors, keeps_trail))?;
     diagnostics.extend(checked.errors.drain(..).map(Diagnostic::from));
     Some((file, tree, checked))
 }

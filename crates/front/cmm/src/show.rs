@@ -168,14 +168,13 @@ impl Printer<'_> {
         exprs.into_iter().for_each(|expr| with_stack(|| self.expression(expr)));
     }
 
-    fn expression(&mut self, id: ExprId) {
+    fn expression(&mut self, whole: ExprId) {
+        let is_concrete = matches!(self.detail, Detail::Concrete);
+        let id = if is_concrete { whole } else { self.tree.without_parens(whole) };
         let (tree, span) = (self.tree, self.tree[id].span);
         let text = || String::from_utf8_lossy(self.file.slice(span)).replace(['\r', '\n'], " ");
         let (kind, particulars, operands) = match tree[id].kind {
             ExprKind::Omitted => return,
-            ExprKind::Paren(inner) if !matches!(self.detail, Detail::Concrete) => {
-                return self.expressions([inner]);
-            }
             ExprKind::Paren(inner) => ("parentheses", String::new(), vec![inner]),
             ExprKind::Error => ("error", String::new(), vec![]),
             ExprKind::Bool(_)
@@ -218,6 +217,11 @@ impl Printer<'_> {
         {
             label = self.typed(label, |checked| checked.exprs[id].ty);
         }
+        if let Detail::Typed(Checked { trail: Some(trail), types, .. }) = self.detail
+            && let Some(&converted) = trail.conversions.get(&whole)
+        {
+            label += &format!(" -> {}", types.name(converted));
+        }
         self.outline.open(label, span);
         self.expressions(operands);
         self.outline.close();
@@ -227,7 +231,7 @@ impl Printer<'_> {
 /// Each scope with the names that it declares.
 pub(crate) fn symbols(tree: &Tree, file: &SourceFile, checked: &Checked) -> Outline {
     let mut outline = Outline::default();
-    for event in checked.scope_events.iter().flatten() {
+    for event in checked.trail.iter().flat_map(|trail| &trail.scope_events) {
         match *event {
             ScopeEvent::Open(what, span) => {
                 outline.open(format!("{what} scope (line {})", file.locate(span).line), span);

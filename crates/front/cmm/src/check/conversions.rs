@@ -97,7 +97,9 @@ impl Checker<'_> {
         let converts = from == ty
             || from.is_arithmetic() && ty.is_arithmetic()
             || (from, ty) == (Ty::INPUT, Ty::BOOL);
-        if !converts {
+        if converts {
+            self.record_conversion(expr, ty);
+        } else {
             self.mismatch(expr, ty, "");
         }
     }

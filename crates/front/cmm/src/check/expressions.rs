@@ -43,6 +43,7 @@ impl Checker<'_> {
             ExprKind::Unary(UnaryOp::Not, operand) => value(Ty::BOOL, self.condition(operand)),
             ExprKind::Unary(op, operand) => {
                 let ExprInfo { ty, effect, .. } = self.expression(operand);
+                self.record_conversion(operand, ty.promoted());
                 let applies = ty.is_integer() || ty.is_floating() && op != UnaryOp::Complement;
                 value(
                     if applies { ty.promoted() } else { self.bad_operand(op.symbol(), ty, span) },
@@ -106,6 +107,7 @@ impl Checker<'_> {
             "a condition",
             "`bool` or a number",
         );
+        self.record_conversion(expr, Ty::BOOL);
         effect
     }
 
@@ -180,11 +182,11 @@ impl Checker<'_> {
                 self.widen_literal(left);
                 self.widen_literal(right);
             }
-            if is_comparison {
-                return Ty::BOOL;
-            }
-            if op.opcode(first.max(second)).is_some() {
-                return op.operand_types(first, second).0;
+            if is_comparison || op.opcode(first.max(second)).is_some() {
+                let (left_ty, right_ty) = op.operand_types(first, second);
+                self.record_conversion(left, left_ty);
+                self.record_conversion(right, right_ty);
+                return if is_comparison { Ty::BOOL } else { left_ty };
             }
         }
         let is_array = |ty| self.checked.types.is_array(ty);

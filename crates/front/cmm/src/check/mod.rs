@@ -118,6 +118,14 @@ pub(crate) enum ScopeEvent {
     Close,
 }
 
+/// What the checker keeps only if it is to be shown.
+#[derive(Default)]
+pub(crate) struct Trail {
+    pub scope_events: Vec<ScopeEvent>,
+    /// The type that each implicit conversion gives.
+    pub conversions: FxHashMap<ExprId, Ty>,
+}
+
 #[derive(Default)]
 pub(crate) struct Checked {
     pub types: Types,
@@ -130,8 +138,7 @@ pub(crate) struct Checked {
     pub main: Option<FunctionId>,
     /// The result type of a fragment's bare statements, if it has any.
     pub fragment_result: Option<Ty>,
-    /// Kept only on request.
-    pub scope_events: Option<Vec<ScopeEvent>>,
+    pub trail: Option<Trail>,
     pub errors: Vec<CheckError>,
 }
 
@@ -167,9 +174,9 @@ pub(crate) fn check(
     tree: &Tree,
     mode: Mode,
     has_syntax_errors: bool,
-    lists_scopes: bool,
+    keeps_trail: bool,
 ) -> Checked {
-    let mut checked = Checked { scope_events: lists_scopes.then(Vec::new), ..Checked::default() };
+    let mut checked = Checked { trail: keeps_trail.then(Trail::default), ..Checked::default() };
     checked.exprs.resize(tree.exprs.len());
     checked.variables.resize(tree.declarators.len());
     let mut checker = Checker {
@@ -253,8 +260,16 @@ impl Checker<'_> {
     }
 
     fn record(&mut self, event: ScopeEvent) {
-        if let Some(events) = &mut self.checked.scope_events {
-            events.push(event);
+        if let Some(trail) = &mut self.checked.trail {
+            trail.scope_events.push(event);
+        }
+    }
+
+    fn record_conversion(&mut self, expr: ExprId, to: Ty) {
+        if let Some(trail) = &mut self.checked.trail
+            && ![to, Ty::ERROR].contains(&self.checked.exprs[expr].ty)
+        {
+            trail.conversions.insert(expr, to);
         }
     }
 
