@@ -112,14 +112,8 @@ impl Parser<'_> {
             false => None,
         };
         let span = self.since(start);
-        Some(self.tree.declarators.push(Declarator {
-            spec,
-            ident,
-            is_reference,
-            sizes,
-            initialiser,
-            span,
-        }))
+        let declarator = Declarator { spec, ident, is_reference, sizes, initialiser, span };
+        Some(self.tree.declarators.push(declarator))
     }
 
     /// sizes = { "[" [ expression ] "]" }
@@ -180,14 +174,8 @@ impl Parser<'_> {
         };
         let (sizes, span) = (self.sizes(sizes)?, self.since(spec.span));
         let initialiser = None;
-        Some(self.tree.declarators.push(Declarator {
-            spec,
-            ident,
-            is_reference,
-            sizes,
-            initialiser,
-            span,
-        }))
+        let declarator = Declarator { spec, ident, is_reference, sizes, initialiser, span };
+        Some(self.tree.declarators.push(declarator))
     }
 
     fn no_name(&mut self, span: Span) -> Ident {
