@@ -49,7 +49,8 @@ impl Collections {
         Collections { functions, are_possible }
     }
 
-    fn during_call_of(&self, callee: Option<FuncId>) -> bool {
+    /// The callee is given if it is known.
+    pub fn during_call_of(&self, callee: Option<FuncId>) -> bool {
         self.are_possible && callee.is_none_or(|callee| self.functions.contains(callee))
     }
 }

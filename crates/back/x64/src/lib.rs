@@ -1,0 +1,154 @@
+//! The x86-64 target: from lowered IR to a static Linux executable, with no assembler or linker.
+//!
+//! ```text
+//! tiles ─► (the machine layer) ─► emit ─► asm: encode, relax ─► link: tables, ELF
+//! ```
+
+mod asm;
+mod emit;
+mod link;
+mod operations;
+mod registers;
+mod tiles;
+
+use lectern_ir::analysis::CallGraph;
+use lectern_ir::{Decls, FuncId, Function, Module, Objects, Opcode, Timings, parallel};
+use lectern_machine::{Collections, Machine};
+use lectern_source::Sources;
+
+use asm::{Assembled, Assembler};
+use emit::{Emitter, Frame};
+pub use registers::REGISTER_COUNTS;
+use tiles::X64;
+
+/// The processors that the code must run on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cpu {
+    Baseline,
+    /// With AVX2 and BMI2.
+    V3,
+}
+
+impl Cpu {
+    pub fn of_host() -> Cpu {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2") {
+            return Cpu::V3;
+        }
+        Cpu::Baseline
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub cpu: Cpu,
+    /// Narrows each class of registers to this many, within [`REGISTER_COUNTS`].
+    pub registers: Option<usize>,
+    /// Schedules instructions and aligns loops.
+    pub optimize: bool,
+    /// Checks each register allocation.
+    pub verify: bool,
+    /// Writes a DWARF line table.
+    pub debug: bool,
+    pub gc_stress: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("this lectern was built without the x86-64 run-time image")]
+    NoImage,
+    #[error("the program has no entry")]
+    NoEntry,
+    #[error("the program's code and globals need more than the 2 GiB that an executable can hold")]
+    TooLarge,
+}
+
+/// A lowered module as the bytes of an ELF file.
+pub fn executable(
+    module: &mut Module,
+    options: &Options,
+    timings: &Timings,
+) -> Result<Vec<u8>, Error> {
+    let program = Program::new(module, options);
+    let functions = program.emit(module, timings, |worker, function, frame, _| Compiled {
+        id: function.id,
+        code: timings.time("encode", || worker.assembler.run(&worker.emitter.items)),
+        frame,
+    });
+    timings.time("link", || link::run(&module.decls, &program, &functions))
+}
+
+/// The program's own functions in AT&T syntax, with source lines as comments.
+pub fn assembly(
+    module: &mut Module,
+    options: &Options,
+    timings: &Timings,
+    sources: &Sources,
+) -> String {
+    let listings = Program::new(module, &Options { debug: true, ..*options }).emit(
+        module,
+        timings,
+        |worker, function, _, decls| {
+            let is_own = decls.functions[function.id].origin == lectern_ir::Origin::Program;
+            is_own.then(|| asm::listing(function.id, &worker.emitter.items, decls, sources))
+        },
+    );
+    listings.into_iter().flatten().collect::<Vec<_>>().join("\n")
+}
+
+/// What the code of each function depends on in the rest of the program.
+struct Program {
+    options: Options,
+    calls: CallGraph,
+    collections: Collections,
+    objects: Objects,
+    registers: lectern_machine::Registers,
+    /// Whether anything raises, so that any call may have to be unwound.
+    raises: bool,
+}
+
+struct Compiled {
+    id: FuncId,
+    code: Assembled,
+    frame: Frame,
+}
+
+#[derive(Default)]
+struct Worker {
+    machine: Machine<X64>,
+    emitter: Emitter,
+    assembler: Assembler,
+}
+
+impl Program {
+    fn new(module: &Module, options: &Options) -> Program {
+        let calls = CallGraph::new(module);
+        let collections = Collections::new(module, &calls);
+        let registers = registers::file(options.registers, collections.are_possible);
+        let raises = module.functions().any(|function| {
+            let mut terminators = function.blocks.values().filter_map(|block| block.insts.last());
+            terminators.any(|&last| function[last].op == Opcode::Raise)
+        });
+        let objects = Objects::new(&module.decls.types);
+        Program { options: *options, calls, collections, objects, registers, raises }
+    }
+
+    /// Turns each function into [`asm::Item`]s, and hands them to `finish`.
+    fn emit<R: Send>(
+        &self,
+        module: &mut Module,
+        timings: &Timings,
+        finish: impl Fn(&mut Worker, &Function, Frame, &Decls) -> R + Sync,
+    ) -> Vec<R> {
+        let Program { options, registers, collections, .. } = self;
+        let (schedule, verify) = (options.optimize, options.verify);
+        let options =
+            lectern_machine::Options { registers, collections, schedule, verify, timings };
+        parallel::map_functions(module, |worker: &mut Worker, function, decls| {
+            worker.machine.compile(function, &options);
+            let frame =
+                timings.time("emit", || worker.emitter.run(function, &worker.machine, decls, self));
+            finish(worker, function, frame, decls)
+        })
+    }
+}

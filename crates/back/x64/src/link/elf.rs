@@ -1,0 +1,247 @@
+//! The executable: the run-time image's segments as they are, then the program's.
+
+use object::read::elf::{ElfFile64, ProgramHeader as _};
+use object::write::elf::{FileHeader, ProgramHeader, SectionHeader, Sym, Writer};
+use object::{Endianness, Object, ObjectSymbol, SymbolKind, elf};
+
+use super::{Linker, PAGE, START, dwarf};
+use crate::Compiled;
+
+const ENDIAN: Endianness = Endianness::Little;
+
+// The sections that symbols lie in, by their place among the section headers.
+const RUNTIME_SECTION: u32 = 1;
+const TEXT_SECTION: u32 = 2;
+const BSS_SECTION: u32 = 4;
+
+pub(super) struct Image {
+    file: ElfFile64<'static, Endianness>,
+    /// The symbols that generated code may use, without their prefix.
+    entries: Vec<(&'static str, u32)>,
+}
+
+impl Image {
+    pub(super) fn embedded() -> Option<Image> {
+        let file = ElfFile64::parse(lectern_runtime::image()?).expect("the image is an ELF file");
+        let entries = file
+            .symbols()
+            .filter_map(|s| Some((s.name().ok()?.strip_prefix("lectern_")?, s.address() as u32)));
+        Some(Image { entries: entries.collect(), file })
+    }
+
+    pub(super) fn address_of(&self, name: &str) -> u32 {
+        let found = self.entries.iter().find(|&&(entry, _)| entry == name);
+        found.unwrap_or_else(|| panic!("the run-time image has no `lectern_{name}`")).1
+    }
+}
+
+pub(super) fn write(
+    image: &Image,
+    linker: &Linker,
+    functions: &[Compiled],
+    code_size: usize,
+) -> Vec<u8> {
+    let debug_sections = if linker.program.options.debug {
+        dwarf::sections(linker, functions, code_size)
+    } else {
+        vec![]
+    };
+    let mut file = Vec::with_capacity(image.file.data().len() + linker.bytes.len() * 5 / 4);
+    let mut headers = vec![];
+    let mut writer = Writer::new_single_phase(ENDIAN, true, &mut file);
+    let header = FileHeader {
+        e_type: elf::ET_EXEC,
+        e_machine: elf::EM_X86_64,
+        e_entry: START.into(),
+        ..FileHeader::default()
+    };
+    writer.write_file_header(&header).expect("a vector takes any bytes");
+    let segments = write_segments(&mut writer, image, linker);
+    let (runtime, own) = (&segments[0], &segments[segments.len() - 3]);
+
+    let (code_size, text, data) =
+        (code_size as u64, elf::SHF_ALLOC | elf::SHF_EXECINSTR, elf::SHF_ALLOC);
+    let mut sections = vec![
+        (
+            ".text.runtime",
+            elf::SHT_PROGBITS,
+            text,
+            runtime.p_vaddr,
+            runtime.p_offset,
+            runtime.p_filesz,
+        ),
+        (".text", elf::SHT_PROGBITS, text, own.p_vaddr, own.p_offset, code_size),
+        (
+            ".rodata",
+            elf::SHT_PROGBITS,
+            data,
+            own.p_vaddr + code_size,
+            own.p_offset + code_size,
+            own.p_filesz - code_size,
+        ),
+        (
+            ".bss",
+            elf::SHT_NOBITS,
+            data | elf::SHF_WRITE,
+            linker.globals_start,
+            0,
+            linker.globals_size,
+        ),
+    ];
+    for (name, bytes) in &debug_sections {
+        sections.push((
+            name,
+            elf::SHT_PROGBITS,
+            Default::default(),
+            0,
+            writer.offset(),
+            bytes.len() as u64,
+        ));
+        writer.write(bytes);
+    }
+    let names: Vec<_> =
+        sections.iter().map(|section| writer.add_section_name(section.0.as_bytes())).collect();
+    write_symbols(&mut writer, image, linker, functions);
+    writer.write_strtab().and_then(|_| writer.write_shstrtab()).expect("no name holds a zero byte");
+
+    writer.write_null_section_header();
+    for ((_, sh_type, sh_flags, sh_addr, sh_offset, sh_size), name) in
+        sections.into_iter().zip(names)
+    {
+        let sh_name = writer.section_name_offset(Some(name));
+        let rest = SectionHeader { sh_addralign: 1, ..SectionHeader::default() };
+        writer.write_section_header(&SectionHeader {
+            sh_name,
+            sh_type,
+            sh_flags,
+            sh_addr,
+            sh_offset,
+            sh_size,
+            ..rest
+        });
+    }
+    writer.write_strtab_section_header();
+    writer.write_symtab_section_header(1);
+    writer.write_shstrtab_section_header();
+    writer.write_headers_to(&mut headers, &segments).expect("the file is small enough");
+    file[..headers.len()].copy_from_slice(&headers);
+    file
+}
+
+/// The image's segments, the program's code and constants, its globals, and the stack's flags.
+fn write_segments(
+    writer: &mut Writer<'_, object::write::elf::SinglePhase>,
+    image: &Image,
+    linker: &Linker,
+) -> Vec<ProgramHeader> {
+    let segment = |p_type, p_flags, p_vaddr, p_memsz| ProgramHeader {
+        p_type,
+        p_flags,
+        p_offset: 0,
+        p_vaddr,
+        p_paddr: p_vaddr,
+        p_filesz: 0,
+        p_memsz,
+        p_align: PAGE,
+    };
+    let loaded = image
+        .file
+        .elf_program_headers()
+        .iter()
+        .filter(|header| header.p_type(ENDIAN) == elf::PT_LOAD);
+    let mut all: Vec<(ProgramHeader, &[u8])> = loaded
+        .map(|header| {
+            (
+                ProgramHeader::from_raw(ENDIAN, header),
+                header.data(ENDIAN, image.file.data()).expect("it is whole"),
+            )
+        })
+        .collect();
+    all.extend([
+        (
+            segment(elf::PT_LOAD, elf::PF_R | elf::PF_X, START.into(), linker.bytes.len() as u64),
+            &linker.bytes[..],
+        ),
+        (
+            segment(
+                elf::PT_LOAD,
+                elf::PF_R | elf::PF_W,
+                linker.globals_start,
+                linker.globals_size.max(1),
+            ),
+            &[],
+        ),
+        (segment(elf::PT_GNU_STACK, elf::PF_R | elf::PF_W, 0, 0), &[]),
+    ]);
+    writer.write_program_headers_placeholder(all.len() as u32);
+    for (header, bytes) in all.iter_mut().filter(|(_, bytes)| !bytes.is_empty()) {
+        // A segment must lie at the same place within a page of the file as within one of memory.
+        let offset = writer.offset() + header.p_vaddr.wrapping_sub(writer.offset()) % PAGE;
+        writer.pad_until(offset);
+        writer.write(bytes);
+        (header.p_offset, header.p_filesz) = (offset, bytes.len() as u64);
+    }
+    all.into_iter().map(|(header, _)| header).collect()
+}
+
+/// Symbols let profilers and debuggers name what they see.
+fn write_symbols<'a>(
+    writer: &mut Writer<'a, object::write::elf::SinglePhase>,
+    image: &Image,
+    linker: &Linker<'a>,
+    functions: &[Compiled],
+) {
+    writer.write_null_symbol();
+    let mut add = |name: &'a str, kind, section, address: u32, st_size: u64| {
+        let name = name
+            .split('\0')
+            .next()
+            .filter(|name| !name.is_empty())
+            .map(|name| writer.add_string(name.as_bytes()));
+        let (st_name, st_info) =
+            (writer.string_offset(name), elf::SymbolInfo::new(elf::STB_GLOBAL, kind));
+        writer.write_symbol(&Sym {
+            section: Some(section),
+            st_name,
+            st_info,
+            st_value: address.into(),
+            st_size,
+            st_other: Default::default(),
+            st_shndx: Default::default(),
+        });
+    };
+    let is_code = |symbol: &object::read::elf::ElfSymbol64<_>| {
+        symbol.kind() == SymbolKind::Text
+            || symbol.kind() == SymbolKind::Unknown
+                && symbol.address() < image.address_of("heap_limit").into()
+    };
+    for symbol in image.file.symbols().filter(is_code) {
+        add(
+            symbol.name().unwrap_or_default(),
+            elf::STT_FUNC,
+            RUNTIME_SECTION,
+            symbol.address() as u32,
+            symbol.size(),
+        );
+    }
+    for Compiled { id, code, .. } in functions {
+        add(
+            &linker.decls.functions[*id].name,
+            elf::STT_FUNC,
+            TEXT_SECTION,
+            linker.functions[*id],
+            code.bytes.len() as u64,
+        );
+    }
+    for (global, data) in &linker.decls.globals {
+        if let Some(address) = linker.address_of(global) {
+            add(
+                &data.name,
+                elf::STT_OBJECT,
+                BSS_SECTION,
+                address,
+                linker.decls.types.size_of(data.shape),
+            );
+        }
+    }
+}

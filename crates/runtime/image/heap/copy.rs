@@ -1,0 +1,123 @@
+//! Cheney's copying algorithm, for both generations.
+
+use core::ops::Range;
+
+use super::large::LargeObjects;
+use crate::io;
+use crate::layout::{self, HEADER_TAG, INT_TAG, MOVED_TAG, TAG_MASK, Visitor};
+use crate::system::{List, Region, word};
+
+/// Only a `MAJOR` collection has to find the large objects that are alive.
+pub struct Copier<'a, const MAJOR: bool> {
+    from: usize,
+    from_size: usize,
+    /// Where the next copy goes.
+    top: usize,
+    large: &'a mut LargeObjects,
+    /// The roots that point into the middle of an object that may move.
+    interior_slots: &'a mut List<usize>,
+}
+
+impl<const MAJOR: bool> Visitor for Copier<'_, MAJOR> {
+    #[inline(always)]
+    fn any(&mut self, slot: usize) {
+        let value = *word(slot);
+        if value & INT_TAG != 0 {
+            return;
+        }
+        if self.is_moving(value) {
+            *word(slot) = self.relocate(value & !TAG_MASK) | value & TAG_MASK;
+        } else if MAJOR {
+            self.large.mark(value);
+        }
+    }
+
+    fn interior(&mut self, slot: usize) {
+        if self.is_moving(*word(slot)) {
+            self.interior_slots.push(slot);
+        } else if MAJOR {
+            self.large.mark(*word(slot));
+        }
+    }
+}
+
+impl<'a, const MAJOR: bool> Copier<'a, MAJOR> {
+    pub fn new(
+        from: Range<usize>,
+        to: &mut Region,
+        large: &'a mut LargeObjects,
+        interior_slots: &'a mut List<usize>,
+    ) -> Self {
+        if !to.reserve(from.len()) {
+            io::out_of_memory();
+        }
+        Copier { from: from.start, from_size: from.len(), top: to.top, large, interior_slots }
+    }
+
+    #[inline(always)]
+    fn is_moving(&self, address: usize) -> bool {
+        address.wrapping_sub(self.from) < self.from_size
+    }
+
+    /// An object's new address, copying it if this is the first visit.
+    #[inline(always)]
+    fn relocate(&mut self, object: usize) -> usize {
+        let first = *word(object);
+        if first & TAG_MASK == MOVED_TAG {
+            return first - MOVED_TAG;
+        }
+        let copy = self.top;
+        *word(copy) = first;
+        *word(object) = copy | MOVED_TAG;
+        if first & TAG_MASK != HEADER_TAG {
+            *word(copy + 8) = *word(object + 8);
+            self.top += 16;
+            return copy;
+        }
+        let size = layout::object_size(first);
+        for offset in (8..size).step_by(8) {
+            // SAFETY: both lie within objects. Being volatile keeps this from becoming a call,
+            // which would cost more than the few words that most objects have.
+            unsafe { core::ptr::write_volatile(word(copy + offset), *word(object + offset)) };
+        }
+        self.top += size;
+        copy
+    }
+
+    /// Once all roots have been visited, copies all that they lead to, and gives the end of the
+    /// copies. `starts` are some of the addresses at which the objects to be moved start.
+    pub fn finish(mut self, mut scanned: usize, starts: &[usize]) -> usize {
+        self.relocate_interiors(starts);
+        loop {
+            while scanned < self.top {
+                scanned += layout::visit_object(scanned, &mut self);
+            }
+            let Some(object) = self.large.unscanned.pop() else { return self.top };
+            layout::visit_object(object, &mut self);
+        }
+    }
+
+    /// Finds the object around each interior address, by walking from the nearest known start.
+    fn relocate_interiors(&mut self, starts: &[usize]) {
+        self.interior_slots.items().sort_unstable_by_key(|&slot| core::cmp::Reverse(*word(slot)));
+        let mut object = self.from;
+        while let Some(slot) = self.interior_slots.pop() {
+            let address = *word(slot);
+            let earlier = &starts[..starts.partition_point(|&start| start <= address)];
+            object = object.max(earlier.last().copied().unwrap_or(0));
+            while object + size_even_if_moved(object) <= address {
+                object += size_even_if_moved(object);
+            }
+            *word(slot) = self.relocate(object) + (address - object);
+        }
+    }
+}
+
+fn size_even_if_moved(object: usize) -> usize {
+    let first = *word(object);
+    layout::object_size(if first & TAG_MASK == MOVED_TAG {
+        *word(first - MOVED_TAG)
+    } else {
+        first
+    })
+}
