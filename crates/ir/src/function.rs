@@ -305,13 +305,24 @@ impl Function {
     /// Resolves an instruction's operands in place.
     #[inline]
     pub fn resolve_args(&mut self, inst: Value) {
-        for index in 0..self[inst].args.len() {
-            self[inst].args[index] = self.resolve_and_shorten(self[inst].args[index]);
+        if self.any_replaced(&self[inst].args) {
+            for index in 0..self[inst].args.len() {
+                self[inst].args[index] = self.resolve_and_shorten(self[inst].args[index]);
+            }
         }
     }
 
+    #[inline]
+    fn any_replaced(&self, values: &[Value]) -> bool {
+        values.iter().any(|&value| self[value].op == Opcode::Alias)
+    }
+
     /// Resolves the arguments on a block's edges in place.
+    #[inline]
     pub fn resolve_edges(&mut self, block: Block) {
+        if !self[block].edges.iter().any(|edge| self.any_replaced(&edge.args)) {
+            return;
+        }
         for edge in 0..self[block].edges.len() {
             for index in 0..self[block].edges[edge].args.len() {
                 let arg = self.resolve_and_shorten(self[block].edges[edge].args[index]);
@@ -328,6 +339,12 @@ impl Function {
             value = std::mem::replace(&mut self[value].args[0], end);
         }
         end
+    }
+
+    /// For a pass that has itself unlisted what it replaced or removed, and resolved every use in
+    /// the blocks that the entry reaches.
+    pub fn declare_swept(&mut self) {
+        self.needs_sweep = false;
     }
 
     /// Clears away what [`Function::replace`] and [`Function::remove`] left.

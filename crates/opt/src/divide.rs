@@ -1,80 +1,117 @@
-//! Replaces division by a constant with shifts or a multiplication, after Granlund and Montgomery's
-//! "Division by Invariant Integers using Multiplication". A remainder is then `x - x / d * d`, as
-//! it also is where the function divides the same operands anyway; `number-values` shares the
-//! quotient.
+//! Two passes that save divisions. Both turn a remainder into `x - x / d * d`, and leave it to
+//! `number-values` to share the quotient.
 
-use lectern_ir::{Function, Inst, Opcode, Type, Value, eval};
+use lectern_ir::{Block, Function, Inst, Opcode, Type, Value, eval};
 use rustc_hash::FxHashMap;
 
 use crate::edit::Emitter;
 use crate::pipeline::{Context, FunctionPass};
 use crate::rules::build;
 
+/// Finds the remainders whose operands are also divided. It runs before rotation can put a loop's
+/// edge between the two.
 #[derive(Default)]
-pub(crate) struct Divide {
+pub(crate) struct ShareDivisions {
     divisions: Vec<Value>,
-    /// The last division of each kind by a variable.
-    quotients: FxHashMap<(Opcode, Value, Value), Value>,
-    old: Vec<Value>,
+    /// The block of the last division of each kind by a variable.
+    quotients: FxHashMap<(Opcode, Value, Value), Block>,
 }
 
-impl FunctionPass for Divide {
+impl FunctionPass for ShareDivisions {
     fn run(&mut self, function: &mut Function, cx: &mut Context) {
-        cx.graph.require_cfg(function);
-        let insts = cx.graph.cfg.order.iter().flat_map(|&block| &function[block].insts);
-        self.divisions.clear();
-        self.divisions.extend(insts.filter(|&&inst| quotient_op(function[inst].op).is_some()));
-        if self.divisions.is_empty() {
+        find_divisions(function, cx, &mut self.divisions, false);
+        self.quotients.clear();
+        for &Inst { op, ref args, block, .. } in self.divisions.iter().map(|&inst| &function[inst])
+        {
+            if quotient_op(op) == Some(op) {
+                self.quotients.insert((op, args[0], args[1]), block);
+            }
+        }
+        if self.quotients.is_empty() {
             return;
         }
         cx.graph.require_dominators(function);
-        self.quotients.clear();
-        for &division in &self.divisions {
-            let Inst { op, ref args, .. } = function[division];
-            if matches!(op, Opcode::Div | Opcode::UDiv) && function.bits_of(args[1]).is_none() {
-                self.quotients.insert((op, args[0], args[1]), division);
-            }
-        }
-        let mut blocks: Vec<_> = self.divisions.iter().map(|&inst| function[inst].block).collect();
-        blocks.dedup();
-        for block in blocks {
-            let mut old = std::mem::take(&mut self.old);
-            old.append(&mut function[block].insts);
-            let mut insts = std::mem::take(&mut function[block].insts);
-            for inst in old.drain(..) {
-                match self.expand(&mut Emitter::at(function, inst, &mut insts), inst, cx) {
-                    Some(result) => function.replace(inst, result),
-                    None => insts.push(inst),
-                }
-            }
-            (function[block].insts, self.old) = (insts, old);
-        }
+        expand(function, &self.divisions, |out, op, division, [x, d]| {
+            let &twin = self.quotients.get(&(division, x, d)).filter(|_| op != division)?;
+            let dominators = &cx.graph.dominators;
+            (dominators.dominates(twin, out.block) || dominators.dominates(out.block, twin)).then(
+                || {
+                    cx.notes
+                        .add(out.function, out.pos, || "this remainder shares a division".into());
+                    cx.request_follow_up();
+                    out.op(division, out.ty(x), &[x, d])
+                },
+            )
+        });
     }
 }
 
-impl Divide {
-    fn expand(&self, out: &mut Emitter, inst: Value, cx: &mut Context) -> Option<Value> {
-        let Inst { op, ty, ref args, block, pos, .. } = out.function[inst];
-        let division = quotient_op(op)?;
-        let (x, d) = (args[0], args[1]);
-        let quotient = if let Some(divisor) = out.function.bits_of(d) {
+/// Divides by shifts or a multiplication, after Granlund and Montgomery's "Division by Invariant
+/// Integers using Multiplication".
+#[derive(Default)]
+pub(crate) struct DivideByConstants {
+    divisions: Vec<Value>,
+}
+
+impl FunctionPass for DivideByConstants {
+    fn run(&mut self, function: &mut Function, cx: &mut Context) {
+        find_divisions(function, cx, &mut self.divisions, true);
+        expand(function, &self.divisions, |out, op, division, [x, d]| {
+            let divisor = out.function.bits_of(d)?;
             let quotient = by_constant(out, division, x, divisor)?;
-            cx.notes.add(out.function, pos, || {
+            cx.notes.add(out.function, out.pos, || {
                 format!("this {} by {divisor} needs no division", op.name())
             });
-            quotient
-        } else {
-            let twin = out.function
-                [*self.quotients.get(&(division, x, d)).filter(|_| op != division)?]
-            .block;
-            let dominators = &cx.graph.dominators;
-            if !dominators.dominates(twin, block) && !dominators.dominates(block, twin) {
-                return None;
+            Some(quotient)
+        });
+    }
+}
+
+fn find_divisions(
+    function: &Function,
+    cx: &mut Context,
+    found: &mut Vec<Value>,
+    by_constants: bool,
+) {
+    cx.graph.require_cfg(function);
+    let is_wanted = |inst: &Inst| {
+        quotient_op(inst.op).is_some() && function.bits_of(inst.args[1]).is_some() == by_constants
+    };
+    found.clear();
+    for &block in &cx.graph.cfg.order {
+        found.extend(function[block].insts.iter().filter(|&&inst| is_wanted(&function[inst])));
+    }
+}
+
+/// Rewrites each of these divisions and remainders for which `divide` emits a quotient. It is given
+/// the instruction's opcode, the quotient's, and the operands.
+fn expand(
+    function: &mut Function,
+    divisions: &[Value],
+    mut divide: impl FnMut(&mut Emitter, Opcode, Opcode, [Value; 2]) -> Option<Value>,
+) {
+    let mut divisions = divisions.iter().peekable();
+    while let Some(&&first) = divisions.peek() {
+        let block = function[first].block;
+        let mut insts = Vec::with_capacity(2 * function[block].insts.len());
+        for inst in std::mem::take(&mut function[block].insts) {
+            let out = &mut Emitter::at(function, inst, &mut insts);
+            let result = divisions.next_if_eq(&&inst).and_then(|_| {
+                let Inst { op, ty, ref args, .. } = out.function[inst];
+                let (division, x, d) = (quotient_op(op)?, args[0], args[1]);
+                let quotient = divide(out, op, division, [x, d])?;
+                Some(if op == division {
+                    quotient
+                } else {
+                    build!(out, ty, (Sub x (Mul quotient d)))
+                })
+            });
+            match result {
+                Some(result) => function.replace(inst, result),
+                None => insts.push(inst),
             }
-            cx.notes.add(out.function, pos, || "this remainder shares a division".into());
-            out.op(division, ty, &[x, d])
-        };
-        Some(if op == division { quotient } else { build!(out, ty, (Sub x (Mul quotient d))) })
+        }
+        function[block].insts = insts;
     }
 }
 

@@ -203,9 +203,11 @@ impl Promote {
                 self.rename_inst(inst, &mut Emitter::at(function, inst, &mut insts), cx);
             }
             function[block].insts = insts;
+            function.resolve_edges(block);
             self.pass_values(block, function, cx.decls);
         }
         self.insts = old;
+        function.declare_swept();
     }
 
     fn rename_inst(&mut self, inst: Value, out: &mut Emitter, cx: &Context) {
@@ -213,6 +215,7 @@ impl Promote {
         let place = matches!(op, Opcode::Load | Opcode::Store).then(|| args[0]);
         let local = place.and_then(|place| local_of(out.function, place));
         let Some(local) = local.filter(|&local| !self.variables[local].stays_in_memory) else {
+            out.function.resolve_args(inst);
             return out.insts.push(inst);
         };
         if op == Opcode::Load {

@@ -79,6 +79,7 @@ impl Simplify {
             cx.graph.invalidate();
         }
         self.order = blocks;
+        function.declare_swept();
     }
 
     fn replace_params(&mut self, function: &mut Function, block: Block) {

@@ -15,7 +15,7 @@ pub struct Cfg {
     /// The predecessors of block `b` are `preds[pred_starts[b]..pred_starts[b + 1]]`.
     pred_starts: Vec<u32>,
     preds: Vec<(Block, u32)>,
-    stack: Vec<(Block, usize)>,
+    stack: Vec<(Block, bool)>,
 }
 
 impl Cfg {
@@ -26,12 +26,7 @@ impl Cfg {
     }
 
     pub fn compute(&mut self, function: &Function) {
-        self.compute_order(function);
-        self.pred_starts.clear();
-        self.pred_starts.resize(function.blocks.len() + 1, 0);
-        for edge in self.order.iter().flat_map(|&block| &function[block].edges) {
-            self.pred_starts[edge.target.index()] += 1;
-        }
+        self.search(function);
         let mut total = 0;
         for count in &mut self.pred_starts {
             total += *count;
@@ -39,37 +34,36 @@ impl Cfg {
         }
         // Each entry now marks the end of its run; filling backward moves it to the start.
         self.preds.resize(total as usize, Default::default());
-        for &block in self.order.iter().rev() {
+        let last = self.order.len() - 1;
+        for (finished, &block) in self.order.iter().enumerate() {
+            self.rank[block.index()] = (last - finished) as u32;
             for (index, edge) in function[block].edges.iter().enumerate().rev() {
                 let start = &mut self.pred_starts[edge.target.index()];
                 *start -= 1;
                 self.preds[*start as usize] = (block, index as u32);
             }
         }
+        self.order.reverse();
     }
 
-    fn compute_order(&mut self, function: &Function) {
+    /// Lists the blocks in postorder, and counts the edges into each.
+    fn search(&mut self, function: &Function) {
         self.order.clear();
+        self.pred_starts.clear();
+        self.pred_starts.resize(function.blocks.len() + 1, 0);
         self.rank.clear();
         self.rank.resize(function.blocks.len(), UNREACHED);
-        self.rank[Function::ENTRY.index()] = 0;
-        self.stack.push((Function::ENTRY, function[Function::ENTRY].edges.len()));
-        while let Some((block, unvisited)) = self.stack.last_mut() {
-            if *unvisited == 0 {
-                self.order.push(*block);
-                self.stack.pop();
-                continue;
+        self.stack.push((Function::ENTRY, false));
+        while let Some((block, is_finished)) = self.stack.pop() {
+            if is_finished {
+                self.order.push(block);
+            } else if std::mem::replace(&mut self.rank[block.index()], 0) == UNREACHED {
+                self.stack.push((block, true));
+                for edge in &function[block].edges {
+                    self.pred_starts[edge.target.index()] += 1;
+                    self.stack.push((edge.target, false));
+                }
             }
-            *unvisited -= 1;
-            let target = function[*block].edges[*unvisited].target;
-            if self.rank[target.index()] == UNREACHED {
-                self.rank[target.index()] = 0;
-                self.stack.push((target, function[target].edges.len()));
-            }
-        }
-        self.order.reverse();
-        for (rank, block) in self.order.iter().enumerate() {
-            self.rank[block.index()] = rank as u32;
         }
     }
 

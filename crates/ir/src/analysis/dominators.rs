@@ -1,9 +1,11 @@
 //! The dominator tree, by Cooper, Harvey and Kennedy's "A Simple, Fast Dominance Algorithm".
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntityRef, SecondaryMap};
 
 use super::Cfg;
 use crate::{Block, Function};
+
+const UNKNOWN: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Default)]
 struct Node {
@@ -19,8 +21,9 @@ pub struct Dominators {
     /// The tree in preorder, with siblings in the order of the [`Cfg`].
     pub preorder: Vec<Block>,
     nodes: SecondaryMap<Block, Node>,
-    /// By rank: first the immediate dominator's rank, then the next free place in `preorder`.
-    scratch: Vec<u32>,
+    /// By rank: the immediate dominator's rank, and the next free place in `preorder`.
+    parents: Vec<u32>,
+    next_free: Vec<u32>,
 }
 
 impl Dominators {
@@ -31,9 +34,27 @@ impl Dominators {
     }
 
     pub fn compute(&mut self, cfg: &Cfg) {
-        self.find_parents(cfg);
+        self.parents.clear();
+        self.parents.resize(cfg.order.len(), UNKNOWN);
+        self.parents[0] = 0;
+        self.improve_parents(cfg);
+        self.build_tree(cfg);
+        // One round is enough unless some cycle has several ways in.
+        let is_settled = |&block: &Block| {
+            let preds = cfg.preds(block).iter().rev().map(|&(pred, _)| pred);
+            let mut retreating = preds.take_while(|&pred| cfg.rank(pred) >= cfg.rank(block));
+            retreating.all(|pred| self.dominates(block, pred))
+        };
+        if !cfg.order.iter().all(is_settled) {
+            while self.improve_parents(cfg) {}
+            self.build_tree(cfg);
+        }
+    }
+
+    fn build_tree(&mut self, cfg: &Cfg) {
         self.nodes.clear();
-        for (&block, &parent) in cfg.order.iter().zip(&self.scratch).rev() {
+        self.nodes.resize(cfg.order.iter().max().map_or(0, |last| last.index() + 1));
+        for (&block, &parent) in cfg.order.iter().zip(&self.parents).rev() {
             let parent = cfg.order[parent as usize];
             self.nodes[block].parent = parent;
             self.nodes[block].size += 1;
@@ -43,39 +64,35 @@ impl Dominators {
         }
         self.preorder.clear();
         self.preorder.resize(cfg.order.len(), Function::ENTRY);
-        self.scratch[0] = 1;
+        self.next_free.resize(cfg.order.len(), 0);
+        self.next_free[0] = 1;
         for (rank, &block) in cfg.order.iter().enumerate().skip(1) {
             let Node { parent, size, .. } = self.nodes[block];
-            let first = self.scratch[cfg.rank(parent)];
-            self.scratch[cfg.rank(parent)] += size;
-            self.scratch[rank] = first + 1;
+            let first = self.next_free[cfg.rank(parent)];
+            self.next_free[cfg.rank(parent)] += size;
+            self.next_free[rank] = first + 1;
             self.nodes[block] = Node { parent, depth: self.nodes[parent].depth + 1, first, size };
             self.preorder[first as usize] = block;
         }
     }
 
-    fn find_parents(&mut self, cfg: &Cfg) {
-        const UNKNOWN: u32 = u32::MAX;
-        let parents = &mut self.scratch;
-        parents.clear();
-        parents.resize(cfg.order.len(), UNKNOWN);
-        parents[0] = 0;
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for (rank, &block) in cfg.order.iter().enumerate().skip(1) {
-                // Latest first: the arms of a long `else if` chain then meet in one step each.
-                let preds = cfg.preds(block).iter().rev().map(|&(pred, _)| cfg.rank(pred) as u32);
-                let known = preds.filter(|&pred| parents[pred as usize] != UNKNOWN);
-                let common = known.reduce(|mut a, mut b| {
-                    while a != b {
-                        (a, b) = (parents[a.max(b) as usize], a.min(b));
-                    }
-                    a
-                });
-                let common = common.expect("some predecessor comes earlier");
-                changed |= std::mem::replace(&mut parents[rank], common) != common;
-            }
+    /// Whether any changed.
+    fn improve_parents(&mut self, cfg: &Cfg) -> bool {
+        let (parents, mut changed) = (&mut self.parents, false);
+        for (rank, &block) in cfg.order.iter().enumerate().skip(1) {
+            // Latest first: the arms of a long `else if` chain then meet in one step each.
+            let preds = cfg.preds(block).iter().rev().map(|&(pred, _)| cfg.rank(pred) as u32);
+            let known = preds.filter(|&pred| parents[pred as usize] != UNKNOWN);
+            let common = known.reduce(|mut a, mut b| {
+                while a != b {
+                    (a, b) = (parents[a.max(b) as usize], a.min(b));
+                }
+                a
+            });
+            let common = common.expect("some predecessor comes earlier");
+            changed |= std::mem::replace(&mut parents[rank], common) != common;
         }
+        changed
     }
 
     /// The immediate dominator; none for the entry.

@@ -32,6 +32,7 @@ pub struct Loops {
     /// Union-find links toward the outermost loop found so far.
     outermost: Vec<Loop>,
     pending: Vec<Block>,
+    next_free: Vec<u32>,
 }
 
 impl Loops {
@@ -46,7 +47,8 @@ impl Loops {
         self.innermost.clear();
         self.outermost.clear();
         for &header in cfg.order.iter().rev() {
-            let preds = cfg.preds(header).iter().map(|&(pred, _)| pred);
+            let preds = cfg.preds(header).iter().rev().map(|&(pred, _)| pred);
+            let preds = preds.take_while(|&pred| cfg.rank(pred) >= cfg.rank(header));
             self.pending.extend(preds.filter(|&pred| dominators.dominates(header, pred)));
             if !self.pending.is_empty() {
                 self.collect(cfg, header);
@@ -95,7 +97,9 @@ impl Loops {
     fn arrange(&mut self, cfg: &Cfg) {
         self.nested_order.clear();
         self.nested_order.resize(cfg.order.len(), Block::default());
-        let mut next_free = vec![0; self.all.len() + 1];
+        let next_free = &mut self.next_free;
+        next_free.clear();
+        next_free.resize(self.all.len() + 1, 0);
         let mut reserve = |within: Option<Loop>, size: u32, opens: Option<Loop>| {
             let slot = |of: Option<Loop>| of.map_or(0, |of| of.index() + 1);
             let first = next_free[slot(within)];

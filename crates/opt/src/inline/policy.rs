@@ -2,7 +2,7 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lectern_ir::analysis::CallGraph;
-use lectern_ir::{Decls, Flags, FuncId, Function, Module, Opcode, Origin, Value, parallel};
+use lectern_ir::{Decls, Flags, FuncId, Function, Module, Opcode, Value, parallel};
 
 use crate::edit::{ending, local_of, size};
 use crate::graph::Graph;
@@ -73,7 +73,6 @@ struct Standing {
     callers: usize,
     /// It is called from a loop or a recursion, directly or not.
     is_warm: bool,
-    is_library: bool,
     never_inline: bool,
 }
 
@@ -97,9 +96,7 @@ impl<'a> Policy<'a> {
         });
         for (id, profile, repeated) in surveys {
             let decl = &module.decls.functions[id];
-            let is_library = decl.origin == Origin::Library;
-            functions[id] =
-                Standing { profile, is_library, never_inline: decl.never_inline, ..functions[id] };
+            functions[id] = Standing { profile, never_inline: decl.never_inline, ..functions[id] };
             repeated.into_iter().for_each(|callee| functions[callee].is_warm = true);
         }
         let is_whole_program = module.decls.entry.is_some();
@@ -179,7 +176,8 @@ impl<'a> Policy<'a> {
             (false, true) => (WARM, "the caller runs often"),
             (false, false) => (TINY, "its arguments will simplify it"),
         };
-        if callee.is_library && callee.profile.has_loop {
+        // The time goes into a callee's loops, not into its call.
+        if callee.profile.has_loop && !is_unrolling {
             limit /= 2;
         }
         if !is_unrolling {

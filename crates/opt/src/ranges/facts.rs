@@ -240,7 +240,15 @@ impl Prover<'_> {
         [true, false].into_iter().find(|&truth| self.proves(condition, truth))
     }
 
-    pub(super) fn proves(self, condition: Value, truth: bool) -> bool {
+    /// Whether a condition must hold, which is all that a check asks.
+    pub(super) fn proves_all(self, condition: Value) -> bool {
+        match self.function[condition].op {
+            Opcode::Cmp => self.proves(condition, true),
+            _ => self.decide(condition) == Some(true),
+        }
+    }
+
+    fn proves(self, condition: Value, truth: bool) -> bool {
         let Some((cond, a, b)) = comparison(self.function, condition, truth) else { return false };
         match cond {
             Cond::Eq => self.range(a).low == self.range(a).high && self.range(a) == self.range(b),

@@ -11,7 +11,7 @@ mod induction;
 mod interval;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use lectern_ir::{Block, Flags, Function, Opcode, ShapeKind, Stage, Type, Value};
+use lectern_ir::{Block, Function, Inst, Opcode, ShapeKind, Stage, Type, Value};
 
 use crate::edit::ending;
 use crate::graph::Graph;
@@ -44,13 +44,16 @@ pub(crate) struct Ranges {
 
 impl FunctionPass for Ranges {
     fn run(&mut self, function: &mut Function, cx: &mut Context) {
-        cx.graph.require_dominators(function);
+        cx.graph.require_cfg(function);
         let mut insts = cx.graph.cfg.order.iter().flat_map(|&block| &function[block].insts);
-        if function.stage == Stage::Lowered
-            && !insts.any(|&inst| unsigned_form(function[inst].op).is_some())
-        {
+        // Lowered code has had its checks removed, and gains much only in a division by a constant.
+        let gains = |inst: &Inst| {
+            matches!(inst.op, Opcode::Div | Opcode::Rem) && function.bits_of(inst.args[1]).is_some()
+        };
+        if function.stage == Stage::Lowered && !insts.any(|&inst| gains(&function[inst])) {
             return;
         }
+        cx.graph.require_dominators(function);
         self.refuted.clear();
         for walk in 0.. {
             self.may_guess = walk < GUESSING_WALKS;
@@ -239,12 +242,15 @@ fn find(prover: Prover, value: Value) -> Option<Finding> {
     let inst = &prover.function[value];
     let range = |index: usize| prover.range(inst.args[index]);
     match inst.op {
-        Opcode::Check | Opcode::Branch | Opcode::Select => {
-            let truth =
-                prover.decide(inst.args[0]).filter(|&truth| truth || inst.op != Opcode::Check);
-            truth.map(Finding::Condition)
+        Opcode::Check | Opcode::Branch | Opcode::Select
+            if prover.function.stage == Stage::Lowered =>
+        {
+            None
         }
-        op if op.has(Flags::CHECKS) => {
+        Opcode::Check => prover.proves_all(inst.args[0]).then_some(Finding::Condition(true)),
+        Opcode::Branch | Opcode::Select => prover.decide(inst.args[0]).map(Finding::Condition),
+        Opcode::CheckedAdd | Opcode::CheckedSub | Opcode::CheckedMul => {
+            let op = inst.op;
             interval::binary(plain_form(op), inst.ty, range(0), range(1))
                 .map(|_| Finding::Opcode(plain_form(op)))
         }
