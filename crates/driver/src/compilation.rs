@@ -1,0 +1,227 @@
+//! The way of one program from its source to what a command wants of it.
+
+use std::ffi::OsString;
+use std::fmt::Write;
+use std::time::Instant;
+
+use lectern_ir::text::{self, Annotations};
+use lectern_ir::{Module, Note, Stage, Timings, analysis};
+use lectern_source::{Diagnostic, Diagnostics, MessageFormat, Sources, Span};
+
+use crate::input::is_binary;
+use crate::languages::{self, Extent};
+use crate::targets::Run;
+use crate::{Error, Input, LANGUAGES, Language, Level, Options, TARGETS, Target};
+
+/// Every stage that [`Compilation::show`] can print for some language, in the pipeline's order.
+pub fn stages() -> Vec<String> {
+    let mut stages: Vec<String> = vec![];
+    for &stage in LANGUAGES.iter().flat_map(|language| language.stages) {
+        if !stages.iter().any(|known| known == stage) {
+            stages.push(stage.to_owned());
+        }
+    }
+    stages.push("ir".to_owned());
+    stages.extend(lectern_opt::pass_names());
+    stages.extend(TARGETS.iter().filter_map(|target| Some(target.listing?.0.to_owned())));
+    stages
+}
+
+pub struct Compilation {
+    pub(crate) sources: Sources,
+    pub(crate) options: Options,
+    pub(crate) timings: Timings,
+    language: &'static Language,
+    started: Instant,
+    diagnostics: Diagnostics,
+    /// Whether the only error is that a file is no source at all, so has no line worth showing.
+    is_no_source: bool,
+    /// Kept so that a process that is about to end need not free it.
+    module: Option<Module>,
+}
+
+/// A program that is compiled, and has only to be started with its arguments.
+pub type Launcher = Box<dyn FnOnce(&Compilation, &[OsString]) -> Result<u8, Error>>;
+
+impl Compilation {
+    pub fn new(Input { language, sources }: Input, options: Options) -> Compilation {
+        Compilation {
+            sources,
+            timings: Timings::new(options.timings),
+            options,
+            language,
+            started: Instant::now(),
+            diagnostics: Diagnostics::default(),
+            is_no_source: false,
+            module: None,
+        }
+    }
+
+    pub fn check(&mut self) -> Result<(), Error> {
+        let check = self.language.check;
+        self.front_end(check)
+    }
+
+    /// The bytes of the target's file.
+    pub fn build(&mut self, target: &Target) -> Result<Vec<u8>, Error> {
+        let cannot = || Error::Usage(format!("the target `{}` makes no file", target.name));
+        let (_, generate) = target.file.ok_or_else(cannot)?;
+        let mut module = self.prepare(target, Extent::Program)?;
+        let bytes = generate(&mut module, self);
+        self.module = Some(module);
+        bytes
+    }
+
+    /// Compiles for `run`. Starting is a step of its own, since it may replace this process.
+    pub fn load(&mut self, target: &Target) -> Result<Launcher, Error> {
+        match target.run {
+            Some(Run::File(run)) => {
+                let bytes = self.build(target)?;
+                Ok(Box::new(move |_, arguments| run(&bytes, arguments)))
+            }
+            Some(Run::Module(run)) => {
+                self.module = Some(self.prepare(target, Extent::Program)?);
+                Ok(Box::new(move |this, arguments| {
+                    run(this.module.as_ref().expect("it was loaded"), &this.options, arguments)
+                }))
+            }
+            None => Err(Error::Usage(format!("this host cannot run `{}` code", target.name))),
+        }
+    }
+
+    /// One of the [`stages`], as text. The source may be a fragment.
+    pub fn show(&mut self, stage: &str) -> Result<String, Error> {
+        if let Some(show) = self.language.show.filter(|_| self.language.stages.contains(&stage)) {
+            return self.front_end(|sources, found| show(stage, sources, found));
+        }
+        if stage == "ir" {
+            let mut module = self.translate(Extent::Fragment)?;
+            if self.options.level != Level::O0 {
+                self.optimize(&mut module, None);
+            }
+            return Ok(self.print(&module, &[]));
+        }
+        let passes = lectern_opt::pass_names();
+        if let Some(index) = passes.iter().position(|pass| pass == stage) {
+            let mut module = self.translate(Extent::Fragment)?;
+            if let Some(previous) = passes[..index].last()
+                && !self.optimize(&mut module, Some(previous))
+            {
+                lectern_opt::lower(&mut module, &self.opt_options(Some(previous)), &self.timings);
+            }
+            // The pass runs by itself, so that the notes are those of this run of it.
+            let repeated = stage.rsplit_once('-').filter(|(_, run)| run.parse::<u32>().is_ok());
+            return self.print_after(module, &[repeated.map_or(stage, |(pass, _)| pass)]);
+        }
+        for target in TARGETS {
+            if let Some((_, list)) = target.listing.filter(|&(name, _)| name == stage) {
+                return list(&mut self.prepare(target, Extent::Fragment)?, self);
+            }
+        }
+        Err(Error::Usage(format!("the language `{}` has no stage `{stage}`", self.language.name)))
+    }
+
+    /// The IR after exactly these passes, with their notes as comments.
+    pub fn show_passes(&mut self, passes: &[&str]) -> Result<String, Error> {
+        let module = self.translate(Extent::Fragment)?;
+        self.print_after(module, passes)
+    }
+
+    /// The errors and warnings so far.
+    pub fn messages(&self, format: MessageFormat) -> String {
+        let has_no_snippet = self.is_no_source && format == MessageFormat::Human;
+        let format = if has_no_snippet { MessageFormat::Short } else { format };
+        self.diagnostics.render(&self.sources, format)
+    }
+
+    /// A table of the time that each phase took; empty unless the options ask for it.
+    pub fn timings(&self) -> String {
+        let mut table = String::new();
+        let total = self.options.timings.then(|| ("total, by the clock", self.started.elapsed()));
+        for (phase, time) in self.timings.phases().into_iter().chain(total) {
+            let milliseconds = time.as_secs_f64() * 1e3;
+            writeln!(table, "{milliseconds:10.3} ms  {phase}").expect("a string takes any text");
+        }
+        table
+    }
+
+    fn front_end<T>(
+        &mut self,
+        work: impl FnOnce(&Sources, &mut Diagnostics) -> T,
+    ) -> Result<T, Error> {
+        if self.sources.files().iter().all(|file| file.text.is_empty()) {
+            return Err(self.refuse_whole(Span::default(), "the file is empty"));
+        }
+        let result = self.timings.time("front end", || work(&self.sources, &mut self.diagnostics));
+        if !self.diagnostics.has_errors() {
+            return Ok(result);
+        }
+        match self.sources.files().iter().find(|file| is_binary(&file.text)) {
+            Some(file) => Err(self.refuse_whole(file.span(0..0), "the file is binary, not text")),
+            None => Err(Error::Refused),
+        }
+    }
+
+    fn refuse_whole(&mut self, start: Span, cause: &str) -> Error {
+        self.is_no_source = true;
+        self.diagnostics = Diagnostics::default();
+        self.diagnostics.push(Diagnostic::error(start, cause));
+        Error::Refused
+    }
+
+    /// The front end's IR, with the library functions that it reaches.
+    fn translate(&mut self, extent: Extent) -> Result<Module, Error> {
+        let mut module = self.timings.time("library", languages::library);
+        let compile = self.language.compile;
+        self.front_end(|sources, found| compile(sources, &mut module, extent, found))?;
+        self.timings.time("library", || analysis::reach(&mut module, |_| None));
+        if self.options.verify
+            && let Some(error) = lectern_ir::verify(&module).first()
+        {
+            panic!("the front end made bad IR: {error}");
+        }
+        Ok(module)
+    }
+
+    /// The IR as a target takes it.
+    fn prepare(&mut self, target: &Target, extent: Extent) -> Result<Module, Error> {
+        let mut module = self.translate(extent)?;
+        if is_lowered(&module) && !target.is_native {
+            let message = format!("this IR is lowered, and `{}` takes typed IR", target.name);
+            return Err(Error::Failed(message));
+        }
+        self.optimize(&mut module, None);
+        if target.is_native {
+            lectern_opt::lower(&mut module, &self.opt_options(None), &self.timings);
+        }
+        Ok(module)
+    }
+
+    /// Runs the typed passes, and tells whether `last` was among them.
+    fn optimize(&self, module: &mut Module, last: Option<&String>) -> bool {
+        !is_lowered(module)
+            && lectern_opt::optimize(module, &self.opt_options(last), &self.timings).stopped
+    }
+
+    fn opt_options(&self, stop_after: Option<&String>) -> lectern_opt::Options {
+        let Options { level, verify, debug, .. } = self.options;
+        lectern_opt::Options { level, verify, debug, stop_after: stop_after.cloned(), notes: false }
+    }
+
+    fn print_after(&self, mut module: Module, passes: &[&str]) -> Result<String, Error> {
+        let options = lectern_opt::Options { notes: true, ..self.opt_options(None) };
+        let report = lectern_opt::run_passes(&mut module, passes, &options, &self.timings)
+            .map_err(|name| Error::Usage(format!("there is no pass called `{name}`")))?;
+        let notes: Vec<Note> = report.notes.into_iter().map(|(_, note)| note).collect();
+        Ok(self.print(&module, &notes))
+    }
+
+    fn print(&self, module: &Module, notes: &[Note]) -> String {
+        // In IR text every instruction has a line of its own, so marks would tell nothing.
+        text::print(module, Annotations { lines: self.language.name != "ir", notes })
+    }
+}
+
+fn is_lowered(module: &Module) -> bool {
+    module.functions().any(|body| body.stage == Stage::Lowered)
+}

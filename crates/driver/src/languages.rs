@@ -1,0 +1,70 @@
+//! The table of languages.
+
+use std::path::Path;
+
+use lectern_ir::Module;
+use lectern_source::{Diagnostic, Diagnostics, Sources, Span};
+
+pub const LANGUAGES: &[Language] = &[Language {
+    name: "ir",
+    extensions: &["lir"],
+    compile: compile_ir,
+    check: |sources, found| compile_ir(sources, &mut library(), Extent::Fragment, found),
+    stages: &[],
+    show: None,
+}];
+
+pub struct Language {
+    /// As `--lang` takes it.
+    pub name: &'static str,
+    /// In lower case.
+    pub extensions: &'static [&'static str],
+    /// Adds a program to a module that holds the library's declarations.
+    pub(crate) compile: fn(&Sources, &mut Module, Extent, &mut Diagnostics),
+    /// Finds all that `compile` would, and builds no more than it must.
+    pub(crate) check: fn(&Sources, &mut Diagnostics),
+    /// The stages before the IR that `show` can print.
+    pub stages: &'static [&'static str],
+    pub(crate) show: Option<ShowStage>,
+}
+
+type ShowStage = fn(&str, &Sources, &mut Diagnostics) -> String;
+
+/// How much of a program the source must be.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Extent {
+    Program,
+    /// Functions with no main program, or bare statements, will do too.
+    Fragment,
+}
+
+impl Language {
+    pub fn named(name: &str) -> Option<&'static Language> {
+        LANGUAGES.iter().find(|language| language.name == name)
+    }
+
+    /// By the extension, in any letter case.
+    pub fn of_path(path: &Path) -> Option<&'static Language> {
+        let extension = path.extension()?;
+        let matches = |known: &&str| extension.eq_ignore_ascii_case(known);
+        LANGUAGES.iter().find(|language| language.extensions.iter().any(matches))
+    }
+}
+
+/// The module that every program is added to.
+pub(crate) fn library() -> Module {
+    Module::default()
+}
+
+fn compile_ir(sources: &Sources, module: &mut Module, extent: Extent, found: &mut Diagnostics) {
+    for file in sources.files() {
+        lectern_ir::text::parse(file, module, found);
+        if found.has_errors() {
+            return;
+        }
+    }
+    if extent == Extent::Program && module.decls.entry.is_none() {
+        let error = Diagnostic::error(Span::default(), "the program has no entry function");
+        found.push(error.help("name one with `entry @main`"));
+    }
+}

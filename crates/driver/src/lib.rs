@@ -1,0 +1,43 @@
+//! The pipeline as a library, and the tables of languages and targets that it draws on.
+//!
+//! This is the only crate of the compiler that touches files or starts programs.
+
+mod compilation;
+mod error;
+mod input;
+mod languages;
+mod launch;
+mod output;
+mod targets;
+
+pub use compilation::{Compilation, Launcher, stages};
+pub use error::Error;
+pub use input::Input;
+pub use languages::{LANGUAGES, Language};
+pub use lectern_opt::Level;
+pub use lectern_source::MessageFormat;
+pub use output::Destination;
+pub use targets::{TARGETS, Target};
+
+/// How to compile. A target ignores what does not concern it.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub level: Level,
+    /// Keeps what a debugger needs.
+    pub debug: bool,
+    /// None for the level of this processor.
+    pub cpu: Option<Cpu>,
+    /// How many general registers the allocator may use; None for all.
+    pub registers: Option<u8>,
+    pub gc_stress: bool,
+    /// Runs the IR verifier after each pass, and the allocation checker.
+    pub verify: bool,
+    pub timings: bool,
+}
+
+/// The levels of the x86-64 instruction set that code can be made for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cpu {
+    Baseline,
+    V3,
+}

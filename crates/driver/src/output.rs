@@ -1,0 +1,84 @@
+//! Writing what was built: whole or not at all, and never over an input.
+
+use std::fs::{self, File};
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use same_file::Handle;
+
+use crate::input::is_standard_stream;
+use crate::{Error, Target};
+
+/// Where a target's file goes.
+pub struct Destination {
+    path: PathBuf,
+    is_executable: bool,
+}
+
+impl Destination {
+    /// `path`, of which `-` is standard output; by default, the first input's stem in the current
+    /// folder, with the target's extension.
+    pub fn new(
+        path: Option<PathBuf>,
+        inputs: &[PathBuf],
+        target: &Target,
+    ) -> Result<Destination, Error> {
+        let path = path.unwrap_or_else(|| default_path(inputs, target));
+        if is_standard_stream(&path) {
+            if target.is_native && io::stdout().is_terminal() {
+                return Err(Error::Usage("an executable would garble the terminal".into()));
+            }
+        } else if is_one_of(&path, inputs) {
+            let path = path.display();
+            return Err(Error::Failed(format!("`{path}` is an input; name the output with `-o`")));
+        }
+        Ok(Destination { path, is_executable: target.is_native })
+    }
+
+    pub fn write(&self, bytes: &[u8]) -> Result<(), Error> {
+        let written = if is_standard_stream(&self.path) {
+            io::stdout().write_all(bytes).and_then(|()| io::stdout().flush())
+        } else if fs::metadata(&self.path).is_ok_and(|found| !found.is_file()) {
+            // A device or a pipe must stay what it is, and a folder fails here by name.
+            File::options().write(true).open(&self.path).and_then(|mut to| to.write_all(bytes))
+        } else {
+            self.replace(bytes)
+        };
+        written.map_err(|cause| Error::io(&format!("write `{}`", self.path.display()), &cause))
+    }
+
+    fn replace(&self, bytes: &[u8]) -> io::Result<()> {
+        // A symbolic link stays, and leads to the new file.
+        let path = fs::canonicalize(&self.path).or_else(|_| std::path::absolute(&self.path))?;
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(".lectern");
+        #[cfg(unix)]
+        {
+            // The umask applies to this, as to any new file.
+            let mode = if self.is_executable { 0o777 } else { 0o666 };
+            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
+        }
+        let mut file = builder.tempfile_in(path.parent().unwrap_or(&path))?;
+        file.as_file_mut().write_all(bytes)?;
+        // Closed first: a file that is open for writing cannot be executed.
+        Ok(file.into_temp_path().persist(path)?)
+    }
+}
+
+fn default_path(inputs: &[PathBuf], target: &Target) -> PathBuf {
+    let named = inputs.iter().find(|input| !is_standard_stream(input));
+    let stem = named.and_then(|input| input.file_stem()).unwrap_or("program".as_ref());
+    let extension = target.file.map_or("", |(extension, _)| extension);
+    Path::new(stem).with_added_extension(extension)
+}
+
+/// By identity, so that no link or other spelling gets past.
+fn is_one_of(path: &Path, inputs: &[PathBuf]) -> bool {
+    // Opening a pipe could wait for ever.
+    let open = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+    let open_input = |input: &PathBuf| match is_standard_stream(input) {
+        true => Handle::stdin().ok(),
+        false => open(input),
+    };
+    open(path).is_some_and(|output| inputs.iter().filter_map(open_input).any(|i| i == output))
+}

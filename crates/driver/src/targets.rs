@@ -1,0 +1,55 @@
+//! The table of targets.
+
+use std::ffi::OsString;
+
+use lectern_ir::Module;
+
+use crate::{Compilation, Error, launch};
+
+/// The first that can do a job is the default for it.
+pub const TARGETS: &[Target] = &[Target {
+    name: "interp",
+    is_native: false,
+    file: None,
+    listing: None,
+    run: Some(Run::Module(launch::interpret)),
+}];
+
+pub struct Target {
+    /// As `-t` takes it.
+    pub name: &'static str,
+    /// Whether it takes lowered IR, allocates registers and makes an executable file.
+    pub is_native: bool,
+    /// The extension of the file that `build` writes, and how its bytes are made.
+    pub(crate) file: Option<(&'static str, Generate<Vec<u8>>)>,
+    /// The stage by which `show` prints its code, and how that text is made.
+    pub(crate) listing: Option<(&'static str, Generate<String>)>,
+    /// None if this host cannot run its code.
+    pub(crate) run: Option<Run>,
+}
+
+/// A back end. The module is optimized, and lowered if the target is native.
+pub(crate) type Generate<T> = fn(&mut Module, &Compilation) -> Result<T, Error>;
+
+/// How a program is started with its arguments, to give its exit status.
+pub(crate) enum Run {
+    Module(fn(&Module, &crate::Options, &[OsString]) -> Result<u8, Error>),
+    /// From the bytes that `build` would write.
+    File(fn(&[u8], &[OsString]) -> Result<u8, Error>),
+}
+
+impl Target {
+    pub fn named(name: &str) -> Option<&'static Target> {
+        TARGETS.iter().find(|target| target.name == name)
+    }
+
+    /// Those that `build` takes.
+    pub fn buildable() -> impl Iterator<Item = &'static Target> {
+        TARGETS.iter().filter(|target| target.file.is_some())
+    }
+
+    /// Those that `run` takes on this host.
+    pub fn runnable() -> impl Iterator<Item = &'static Target> {
+        TARGETS.iter().filter(|target| target.run.is_some())
+    }
+}

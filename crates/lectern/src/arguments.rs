@@ -1,0 +1,129 @@
+//! The command line. The doc comments here are the text of `--help`.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, value_parser};
+use lectern_driver::{Cpu, LANGUAGES, Language, Level, MessageFormat, Options, Target};
+
+/// One optimizing compiler for the languages that compiler courses teach with
+#[derive(Parser)]
+#[command(name = "lectern", version, after_help = "Example:\n  lectern run hello.cmm")]
+pub(crate) enum Command {
+    /// Compile a program and run it
+    #[command(after_help = "Example:\n  lectern run sort.cmm < numbers.txt")]
+    Run {
+        #[command(flatten)]
+        source: Source,
+        /// What to run it on
+        #[arg(short, long, value_parser = targets(Target::runnable()))]
+        #[arg(default_value = Target::runnable().next().map(|target| target.name))]
+        target: &'static Target,
+        #[command(flatten)]
+        tuning: Tuning,
+        /// The program's own arguments
+        #[arg(last = true, value_name = "ARGS")]
+        arguments: Vec<OsString>,
+    },
+    /// Compile a program to a file
+    #[command(after_help = "Example:\n  lectern build sort.cmm -o sort")]
+    Build {
+        #[command(flatten)]
+        source: Source,
+        /// What to compile for
+        #[arg(short, long, value_parser = targets(Target::buildable()))]
+        #[arg(default_value = Target::buildable().next().map(|target| target.name))]
+        target: &'static Target,
+        /// The file to write, or `-` for standard output [default: named after the first FILE]
+        #[arg(short, long, value_name = "OUT")]
+        output: Option<PathBuf>,
+        #[command(flatten)]
+        tuning: Tuning,
+    },
+    /// Report a program's errors, and build nothing
+    #[command(after_help = "Example:\n  lectern check sort.cmm --message-format short")]
+    Check {
+        #[command(flatten)]
+        source: Source,
+    },
+    /// Print a program, or a fragment of one, at some stage of its compilation
+    #[command(after_help = "Examples:\n  lectern show ir -O0 sort.cmm\n  \
+                            echo 'int x = 6 * 7;' | lectern show ast --lang cmm -")]
+    Show {
+        /// A stage of the front end, `ir`, a pass of the optimizer, or a target's code
+        #[arg(value_parser = PossibleValuesParser::new(lectern_driver::stages()))]
+        stage: String,
+        #[command(flatten)]
+        source: Source,
+        #[command(flatten)]
+        tuning: Tuning,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct Source {
+    /// The program's files; `-` is standard input
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// The language [default: told by the extension]
+    #[arg(long, value_parser = one_of(LANGUAGES.iter().map(|language| (language.name, language))))]
+    pub lang: Option<&'static Language>,
+    /// How to print errors and warnings
+    #[arg(long, value_name = "FORMAT", default_value = "human", value_parser = one_of([
+        ("human", MessageFormat::Human),
+        ("short", MessageFormat::Short),
+        ("json", MessageFormat::Json),
+    ]))]
+    pub message_format: MessageFormat,
+}
+
+#[derive(Args)]
+pub(crate) struct Tuning {
+    /// How much to optimize; run-time checks stay on at every level
+    #[arg(short = 'O', default_value = "2", overrides_with = "level")]
+    #[arg(value_parser = one_of([("0", Level::O0), ("2", Level::O2)]))]
+    level: Level,
+    /// Keep what a debugger needs
+    #[arg(short = 'g')]
+    debug: bool,
+    /// The instructions that native code may use [default: this processor's]
+    #[arg(long, value_name = "LEVEL")]
+    #[arg(value_parser = one_of([("x86-64", Cpu::Baseline), ("x86-64-v3", Cpu::V3)]))]
+    cpu: Option<Cpu>,
+    /// Allocate only N general registers, from 4 to 14, to force spills
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(4..=14))]
+    registers: Option<u8>,
+    /// Collect garbage at each of the first 10,000 allocations, then at growing intervals
+    #[arg(long)]
+    gc_stress: bool,
+    /// Check lectern's own work: the IR after each pass, and each register allocation
+    #[arg(long)]
+    verify: bool,
+    /// Print the time that each phase takes
+    #[arg(long)]
+    timings: bool,
+}
+
+impl From<Tuning> for Options {
+    fn from(tuning: Tuning) -> Options {
+        let Tuning { level, debug, cpu, registers, gc_stress, verify, timings } = tuning;
+        Options { level, debug, cpu, registers, gc_stress, verify, timings }
+    }
+}
+
+fn targets(
+    targets: impl Iterator<Item = &'static Target>,
+) -> impl TypedValueParser<Value = &'static Target> {
+    one_of(targets.map(|target| (target.name, target)))
+}
+
+/// Takes exactly these words, each for its value.
+fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: impl IntoIterator<Item = (&'static str, T)>,
+) -> impl TypedValueParser<Value = T> {
+    let choices: Vec<(&str, T)> = choices.into_iter().collect();
+    PossibleValuesParser::new(choices.iter().map(|&(word, _)| word)).map(move |given| {
+        choices.iter().find(|(word, _)| *word == given).expect("clap took only these words").1
+    })
+}

@@ -1,0 +1,76 @@
+//! The binary: arguments in, a call to the driver, exit status out.
+
+mod arguments;
+mod fault;
+
+use std::io::{self, Write};
+use std::mem::ManuallyDrop;
+use std::process::ExitCode;
+
+use clap::Parser;
+use clap::builder::styling::AnsiColor;
+use lectern_driver::{Compilation, Destination, Error, Input, Options};
+
+use arguments::{Command, Source};
+
+fn main() -> ExitCode {
+    let status = fault::guard(|| {
+        perform(Command::parse()).unwrap_or_else(|error| {
+            if let Error::Usage(cause) | Error::Failed(cause) = &error {
+                print_error(cause);
+            }
+            error.exit_status()
+        })
+    });
+    status.into()
+}
+
+fn perform(command: Command) -> Result<u8, Error> {
+    match command {
+        Command::Run { source, target, tuning, arguments } => {
+            let (launch, compilation) = compile(&source, tuning.into(), |c| c.load(target))?;
+            return launch(&compilation, &arguments);
+        }
+        Command::Build { source, target, output, tuning } => {
+            let (bytes, _) = compile(&source, tuning.into(), |c| c.build(target))?;
+            Destination::new(output, &source.files, target)?.write(&bytes)?;
+        }
+        Command::Check { source } => {
+            compile(&source, Options::default(), Compilation::check)?;
+        }
+        Command::Show { stage, source, tuning } => {
+            let (text, _) = compile(&source, tuning.into(), |c| c.show(&stage))?;
+            let mut output = io::stdout().lock();
+            let written = output.write_all(text.as_bytes()).and_then(|()| output.flush());
+            written.map_err(|cause| Error::io("write the output", &cause))?;
+        }
+    }
+    Ok(0)
+}
+
+/// Reads the source, does the work and prints what it found. The compilation is never freed: the
+/// system does that faster at exit.
+fn compile<T>(
+    source: &Source,
+    options: Options,
+    work: impl FnOnce(&mut Compilation) -> Result<T, Error>,
+) -> Result<(T, ManuallyDrop<Compilation>), Error> {
+    let input = Input::read(&source.files, source.lang)?;
+    let mut compilation = ManuallyDrop::new(Compilation::new(input, options));
+    let result = work(&mut compilation);
+    tell(&(compilation.messages(source.message_format) + &compilation.timings()));
+    Ok((result?, compilation))
+}
+
+fn print_error(cause: &str) {
+    let style = AnsiColor::BrightRed.on_default().bold();
+    tell(&format!("{style}error{style:#}: {cause}\n"));
+}
+
+/// Writes to standard error, in colour if that is a terminal which wants it.
+fn tell(text: &str) {
+    if !text.is_empty() {
+        // A failure to report leaves nowhere to report it.
+        let _ = anstream::stderr().write_all(text.as_bytes());
+    }
+}
