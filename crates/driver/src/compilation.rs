@@ -174,7 +174,7 @@ impl Compilation {
         let mut module = self.timings.time("library", languages::library);
         let compile = self.language.compile;
         self.front_end(|sources, found| compile(sources, &mut module, extent, found))?;
-        self.timings.time("library", || analysis::reach(&mut module, |_| None));
+        self.timings.time("library", || analysis::reach(&mut module, lectern_library::body));
         if self.options.verify
             && let Some(error) = lectern_ir::verify(&module).first()
         {

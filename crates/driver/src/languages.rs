@@ -5,14 +5,24 @@ use std::path::Path;
 use lectern_ir::Module;
 use lectern_source::{Diagnostic, Diagnostics, Sources, Span};
 
-pub const LANGUAGES: &[Language] = &[Language {
-    name: "ir",
-    extensions: &["lir"],
-    compile: compile_ir,
-    check: |sources, found| compile_ir(sources, &mut library(), Extent::Fragment, found),
-    stages: &[],
-    show: None,
-}];
+pub const LANGUAGES: &[Language] = &[
+    Language {
+        name: "cmm",
+        extensions: &["cmm", "cpp"],
+        compile: compile_cmm,
+        check: |sources, found| lectern_cmm::check(sources, lectern_cmm::Mode::Program, found),
+        stages: &["tokens", "cst", "ast", "symbols", "typed"],
+        show: Some(show_cmm),
+    },
+    Language {
+        name: "ir",
+        extensions: &["lir"],
+        compile: compile_ir,
+        check: |sources, found| compile_ir(sources, &mut library(), Extent::Fragment, found),
+        stages: &[],
+        show: None,
+    },
+];
 
 pub struct Language {
     /// As `--lang` takes it.
@@ -53,7 +63,26 @@ impl Language {
 
 /// The module that every program is added to.
 pub(crate) fn library() -> Module {
-    Module::default()
+    lectern_library::declarations()
+}
+
+fn compile_cmm(sources: &Sources, module: &mut Module, extent: Extent, found: &mut Diagnostics) {
+    let mode = match extent {
+        Extent::Program => lectern_cmm::Mode::Program,
+        Extent::Fragment => lectern_cmm::Mode::Fragment,
+    };
+    lectern_cmm::compile(sources, module, mode, found);
+}
+
+fn show_cmm(stage: &str, sources: &Sources, found: &mut Diagnostics) -> String {
+    let stage = match stage {
+        "tokens" => lectern_cmm::Stage::Tokens,
+        "cst" => lectern_cmm::Stage::Cst,
+        "ast" => lectern_cmm::Stage::Ast,
+        "symbols" => lectern_cmm::Stage::Symbols,
+        _ => lectern_cmm::Stage::Typed,
+    };
+    lectern_cmm::show(sources, stage, found).unwrap_or_default()
 }
 
 fn compile_ir(sources: &Sources, module: &mut Module, extent: Extent, found: &mut Diagnostics) {

@@ -49,7 +49,8 @@ fn execute(executable: &[u8], arguments: &[OsString]) -> Result<u8, Error> {
         let mut file = std::fs::File::from(memfd_create(c"lectern", MFdFlags::MFD_CLOEXEC)?);
         file.write_all(executable)?;
         let words = ["program".into()].into_iter().chain(arguments.iter().cloned());
-        let words = words.map(|word| CString::new(word.into_vec())).collect::<Result<Vec<_>, _>>()?;
+        let words =
+            words.map(|word| CString::new(word.into_vec())).collect::<Result<Vec<_>, _>>()?;
         // Rust ignores SIGPIPE, and the program would inherit that.
         #[allow(unsafe_code)]
         // SAFETY: the default action runs no code of ours, and the old handler is not used.
