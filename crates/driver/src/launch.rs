@@ -9,7 +9,6 @@ use crate::targets::Run;
 use crate::{Error, Options};
 
 /// How to run an x86-64 executable, on a host that can.
-#[allow(dead_code)]
 pub(crate) const NATIVE: Option<Run> = cfg_select! {
     all(target_os = "linux", target_arch = "x86_64") => Some(Run::File(execute)),
     _ => None,

@@ -16,6 +16,7 @@ pub use input::Input;
 pub use languages::{LANGUAGES, Language};
 pub use lectern_opt::Level;
 pub use lectern_source::MessageFormat;
+pub use lectern_x64::Cpu;
 pub use output::Destination;
 pub use targets::{TARGETS, Target};
 
@@ -33,11 +34,4 @@ pub struct Options {
     /// Runs the IR verifier after each pass, and the allocation checker.
     pub verify: bool,
     pub timings: bool,
-}
-
-/// The levels of the x86-64 instruction set that code can be made for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cpu {
-    Baseline,
-    V3,
 }

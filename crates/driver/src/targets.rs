@@ -4,16 +4,32 @@ use std::ffi::OsString;
 
 use lectern_ir::Module;
 
-use crate::{Compilation, Error, launch};
+use crate::{Compilation, Cpu, Error, Level, Options, launch};
 
 /// The first that can do a job is the default for it.
-pub const TARGETS: &[Target] = &[Target {
-    name: "interp",
-    is_native: false,
-    file: None,
-    listing: None,
-    run: Some(Run::Module(launch::interpret)),
-}];
+pub const TARGETS: &[Target] = &[
+    Target {
+        name: "x86-64",
+        is_native: true,
+        file: Some(("", |module, compilation| {
+            let executable =
+                lectern_x64::executable(module, &x64_options(compilation), &compilation.timings);
+            executable.map_err(|error| Error::Failed(error.to_string()))
+        })),
+        listing: Some(("asm", |module, compilation| {
+            let Compilation { timings, sources, .. } = compilation;
+            Ok(lectern_x64::assembly(module, &x64_options(compilation), timings, sources))
+        })),
+        run: launch::NATIVE,
+    },
+    Target {
+        name: "interp",
+        is_native: false,
+        file: None,
+        listing: None,
+        run: Some(Run::Module(launch::interpret)),
+    },
+];
 
 pub struct Target {
     /// As `-t` takes it.
@@ -33,7 +49,7 @@ pub(crate) type Generate<T> = fn(&mut Module, &Compilation) -> Result<T, Error>;
 
 /// How a program is started with its arguments, to give its exit status.
 pub(crate) enum Run {
-    Module(fn(&Module, &crate::Options, &[OsString]) -> Result<u8, Error>),
+    Module(fn(&Module, &Options, &[OsString]) -> Result<u8, Error>),
     /// From the bytes that `build` would write.
     File(fn(&[u8], &[OsString]) -> Result<u8, Error>),
 }
@@ -52,4 +68,10 @@ impl Target {
     pub fn runnable() -> impl Iterator<Item = &'static Target> {
         TARGETS.iter().filter(|target| target.run.is_some())
     }
+}
+
+fn x64_options(compilation: &Compilation) -> lectern_x64::Options {
+    let Options { level, debug, cpu, registers, gc_stress, verify, .. } = compilation.options;
+    let (cpu, registers) = (cpu.unwrap_or_else(Cpu::of_host), registers.map(usize::from));
+    lectern_x64::Options { cpu, registers, optimize: level == Level::O2, verify, debug, gc_stress }
 }

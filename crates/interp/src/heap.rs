@@ -108,7 +108,8 @@ impl Heap {
         let cell = cell_size(size);
         let class = size_class(cell);
         while self.cells[class].free.is_empty() {
-            let page = self.cells[class].unswept_pages.pop().or_else(|| self.take_pages(1, cell))?;
+            let page =
+                self.cells[class].unswept_pages.pop().or_else(|| self.take_pages(1, cell))?;
             self.sweep_page(memory, page);
         }
         self.cells[class].free.pop()
@@ -135,7 +136,11 @@ impl Heap {
             last_run.into_iter().for_each(|run| run.end = run.start);
             self.pages.resize((first + count) as usize, Page::default());
         }
-        self.pages[first as usize..][..count as usize].fill(Page { cell, first, ..Page::default() });
+        self.pages[first as usize..][..count as usize].fill(Page {
+            cell,
+            first,
+            ..Page::default()
+        });
         Some(first)
     }
 

@@ -144,7 +144,13 @@ impl<'a> Machine<'a> {
     /// Starts a function in the current frame, which holds nothing but its arguments.
     fn enter(&mut self, function: FuncId) -> Result<(), Error> {
         if self.program.entries[function.index()].pc == Entry::UNTRANSLATED.pc {
-            translate::function(self.module, &self.classes, &self.layout, &mut self.program, function);
+            translate::function(
+                self.module,
+                &self.classes,
+                &self.layout,
+                &mut self.program,
+                function,
+            );
         }
         let (entry, depth) = (self.program.entries[function.index()], self.frames.len());
         let is_admitted = self.limits.admit(&entry, self.now.base, self.now.locals_top, depth);

@@ -100,7 +100,11 @@ fn expect(case: &Path, extension: &str, actual: &[u8]) -> Outcome {
         return Ok(());
     }
     if is_regenerating() {
-        return Ok(if actual.is_empty() { fs::remove_file(path) } else { fs::write(path, actual) }?);
+        return Ok(if actual.is_empty() {
+            fs::remove_file(path)
+        } else {
+            fs::write(path, actual)
+        }?);
     }
     let text = |bytes| String::from_utf8_lossy(bytes).into_owned().raw();
     let difference = Assert::new().try_eq(None, text(actual), text(&expected)).err();

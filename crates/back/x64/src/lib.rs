@@ -18,7 +18,6 @@ use lectern_source::Sources;
 
 use asm::{Assembled, Assembler};
 use emit::{Emitter, Frame};
-pub use registers::REGISTER_COUNTS;
 use tiles::X64;
 
 /// The processors that the code must run on.
@@ -42,7 +41,7 @@ impl Cpu {
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     pub cpu: Cpu,
-    /// Narrows each class of registers to this many, within [`REGISTER_COUNTS`].
+    /// Narrows each class of registers to this many. No instruction needs more than four.
     pub registers: Option<usize>,
     /// Schedules instructions and aligns loops.
     pub optimize: bool,

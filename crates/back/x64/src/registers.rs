@@ -3,8 +3,6 @@
 //! The first six integer arguments and the callee-saved registers are System V's, so that the
 //! run-time image can be plain Rust. The stack is not kept aligned, and takes no arguments.
 
-use std::ops::RangeInclusive;
-
 use lectern_machine::{Reg, RegSet, Registers};
 
 pub(crate) const RAX: Reg = Reg(0);
@@ -20,9 +18,6 @@ pub(crate) const SCRATCH: Reg = Reg(11);
 pub(crate) const FLOAT_SCRATCH: Reg = xmm(15);
 /// The next free byte of the nursery, in a program that allocates.
 pub(crate) const HEAP: Reg = Reg(15);
-
-/// What `--registers` accepts. No instruction needs more than four at once.
-pub const REGISTER_COUNTS: RangeInclusive<usize> = 4..=14;
 
 /// A narrowed file keeps both kinds of register, so both stand early here.
 const GENERAL: [Reg; 14] =

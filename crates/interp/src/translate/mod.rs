@@ -53,7 +53,9 @@ pub(crate) fn function(
             append(program, (id, 0), Code::Return, [0; 4]);
             Entry { pc, registers, locals: 0 }
         }
-        (None, _) => Entry { pc: fault(program, id, decl.line, Fault::BadCall), registers, locals: 0 },
+        (None, _) => {
+            Entry { pc: fault(program, id, decl.line, Fault::BadCall), registers, locals: 0 }
+        }
     };
 }
 

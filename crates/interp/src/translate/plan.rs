@@ -67,7 +67,8 @@ pub(super) fn plan(body: &Function, cfg: &Cfg, types: &Types) -> Plan {
     planner.number();
     planner.fold();
     planner.find_ends();
-    let is_scalar = |ty| matches!(ty, Type::Place(shape) if matches!(types[shape], ShapeKind::Scalar(_)));
+    let is_scalar =
+        |ty| matches!(ty, Type::Place(shape) if matches!(types[shape], ShapeKind::Scalar(_)));
     let fixed = planner.place_constants(is_scalar);
     planner.place_in_passing();
     planner.scan(fixed);
@@ -259,9 +260,9 @@ impl<'a> Planner<'a> {
                 let stored_to = (next.map(|next| &body[next]))
                     .filter(|next| next.op == Opcode::Store && next.args[1] == value)
                     .and_then(variable);
-                let passed_as = next_call.filter(|_| uses.count == 1).and_then(|call| {
-                    body[call].args[1..].iter().position(|&arg| arg == value)
-                });
+                let passed_as = next_call
+                    .filter(|_| uses.count == 1)
+                    .and_then(|call| body[call].args[1..].iter().position(|&arg| arg == value));
                 if inst.op == Opcode::Load
                     && let Some(register) = variable(inst)
                     && uses.end <= self.spans[block].1
