@@ -8,7 +8,6 @@ use lectern_ir::text::{self, Annotations};
 use lectern_ir::{Module, Note, Stage, Timings, analysis};
 use lectern_source::{Diagnostic, Diagnostics, MessageFormat, Sources, Span};
 
-use crate::input::is_binary;
 use crate::languages::{self, Extent};
 use crate::targets::Run;
 use crate::{Error, Input, LANGUAGES, Language, Level, Options, TARGETS, Target};
@@ -89,10 +88,17 @@ impl Compilation {
         }
     }
 
-    /// One of the [`stages`], as text. The source may be a fragment.
+    /// One of the [`stages`], as text. The source may be a fragment. A front end's stage is given
+    /// if it was reached, even for a program that [`Compilation::is_refused`].
     pub fn show(&mut self, stage: &str) -> Result<String, Error> {
         if let Some(show) = self.language.show.filter(|_| self.language.stages.contains(&stage)) {
-            return self.front_end(|sources, found| show(stage, sources, found));
+            let mut text = String::new();
+            let outcome = self.front_end(|sources, found| text = show(stage, sources, found));
+            return if text.is_empty() || self.is_no_source {
+                outcome.map(|()| text)
+            } else {
+                Ok(text)
+            };
         }
         if stage == "ir" {
             let mut module = self.translate(Extent::Fragment)?;
@@ -127,6 +133,10 @@ impl Compilation {
         self.print_after(module, passes)
     }
 
+    pub fn is_refused(&self) -> bool {
+        self.diagnostics.has_errors()
+    }
+
     /// The errors and warnings so far.
     pub fn messages(&self, format: MessageFormat) -> String {
         let has_no_snippet = self.is_no_source && format == MessageFormat::Human;
@@ -156,7 +166,7 @@ impl Compilation {
         if !self.diagnostics.has_errors() {
             return Ok(result);
         }
-        match self.sources.files().iter().find(|file| is_binary(&file.text)) {
+        match self.sources.files().iter().find(|file| file.is_binary()) {
             Some(file) => Err(self.refuse_whole(file.span(0..0), "the file is binary, not text")),
             None => Err(Error::Refused),
         }

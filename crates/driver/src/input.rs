@@ -65,10 +65,3 @@ fn language_of(paths: &[PathBuf]) -> Result<&'static Language, Error> {
 fn language_names() -> String {
     LANGUAGES.iter().map(|language| language.name).collect::<Vec<_>>().join(", ")
 }
-
-/// Whether a file that a front end has refused is no text at all. One byte in nine of random data
-/// is a control character, and more in most binary formats; a source has a stray one at most.
-pub(crate) fn is_binary(text: &[u8]) -> bool {
-    let is_odd = |byte: &&u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
-    text.iter().filter(is_odd).count() * 20 > text.len()
-}

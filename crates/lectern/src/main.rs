@@ -39,10 +39,11 @@ fn perform(command: Command) -> Result<u8, Error> {
             compile(&source, Options::default(), Compilation::check)?;
         }
         Command::Show { stage, source, tuning } => {
-            let (text, _) = compile(&source, tuning.into(), |c| c.show(&stage))?;
+            let (text, compilation) = compile(&source, tuning.into(), |c| c.show(&stage))?;
             let mut output = io::stdout().lock();
             let written = output.write_all(text.as_bytes()).and_then(|()| output.flush());
             written.map_err(|cause| Error::io("write the output", &cause))?;
+            return Ok(compilation.is_refused().into());
         }
     }
     Ok(0)

@@ -84,6 +84,14 @@ impl SourceFile {
         }
     }
 
+    /// Whether a file that has mistakes is no text at all. One byte in nine of random data is a
+    /// control character, and more in most binary formats; a source has a stray one at most.
+    pub fn is_binary(&self) -> bool {
+        let start = &self.text[..self.text.len().min(1024)];
+        let is_odd = |byte: &&u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
+        start.iter().filter(is_odd).count() * 20 > start.len()
+    }
+
     /// A line without its line end; empty if there is no such line.
     pub fn line(&self, line: u32) -> &[u8] {
         let start_of = |index: u32| self.line_starts.get(index as usize).map(|&at| at as usize);

@@ -1,6 +1,6 @@
 //! Characters that belong to no token. Most were pasted from a handout, and look like ones that do.
 
-use crate::{Diagnostic, SourceFile, Span};
+use crate::{Diagnostic, SourceFile};
 
 /// What a lexer found where no token starts.
 pub struct Stray {
@@ -42,10 +42,7 @@ impl Stray {
 
     /// The one error to give in place of all others, if a file with strays is no text at all.
     pub fn binary_file(file: &SourceFile) -> Option<Diagnostic> {
-        let is_binary = |byte: &u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
-        let start = &file.text[..file.text.len().min(1024)];
-        let error = || Diagnostic::error(Span::default(), "this is a binary file, not source text");
-        (start.iter().filter(|byte| is_binary(byte)).count() * 20 > start.len()).then(error)
+        file.is_binary().then(|| Diagnostic::error(file.span(0..0), "the file is binary, not text"))
     }
 }
 
