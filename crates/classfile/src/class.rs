@@ -39,6 +39,12 @@ impl Class {
         }
     }
 
+    /// The path of its class file, unless the name could lead out of the folder that holds it.
+    pub fn file_name(&self) -> Option<String> {
+        let is_plain = |part: &str| !part.is_empty() && !part.contains(['.', '\\', ':', '\0']);
+        self.name.split('/').all(is_plain).then(|| format!("{}.class", self.name))
+    }
+
     pub fn is_interface(&self) -> bool {
         self.access & access::INTERFACE != 0
     }

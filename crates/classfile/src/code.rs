@@ -162,6 +162,10 @@ impl Code {
         Label(self.label_names.len() as u32 - 1)
     }
 
+    pub fn rename_label(&mut self, label: Label, name: impl Into<Name>) {
+        self.label_names[label.index()] = Some(name.into());
+    }
+
     pub fn label_name(&self, label: Label) -> Option<&str> {
         self.label_names[label.index()].as_deref()
     }
@@ -176,6 +180,20 @@ impl Code {
             Item::Instruction(instruction) => Some((at, instruction)),
             _ => None,
         })
+    }
+
+    /// For each label, the index of the instruction after it, or else the number of items.
+    pub fn label_positions(&self) -> Vec<usize> {
+        let mut next = self.items.len();
+        let mut positions = vec![next; self.label_count()];
+        for (at, item) in self.items.iter().enumerate().rev() {
+            match item {
+                Item::Instruction(_) => next = at,
+                Item::Label(label) => positions[label.index()] = next,
+                _ => {}
+            }
+        }
+        positions
     }
 
     pub fn has_subroutines(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use lectern_source::Diagnostic;
 
-use crate::{Analysis, Class, Hierarchy};
+use crate::{Analysis, Class, Hierarchy, Method};
 
 impl Class {
     /// Widens far branches and raises each method's limits to what its code needs. From version 50
@@ -11,7 +11,16 @@ impl Class {
     /// Returns the reasons why the JVM would refuse the code; it can be written nevertheless.
     #[must_use]
     pub fn finish(&mut self, hierarchy: &Hierarchy) -> Vec<Diagnostic> {
-        (0..self.methods.len()).flat_map(|index| self.finish_method(index, hierarchy)).collect()
+        let mut all = Vec::new();
+        for index in 0..self.methods.len() {
+            let problems = self.finish_method(index, hierarchy);
+            let Method { name, descriptor, .. } = &self.methods[index];
+            let place = |problem: Diagnostic| {
+                problem.help(format!("this is in `{}/{name}{descriptor}`", self.name))
+            };
+            all.extend(problems.into_iter().map(place));
+        }
+        all
     }
 
     pub(crate) fn finish_method(&mut self, index: usize, hierarchy: &Hierarchy) -> Vec<Diagnostic> {
@@ -30,11 +39,6 @@ impl Class {
                 u16::MAX
             })
         });
-        for problem in &mut problems {
-            problem
-                .help
-                .push(format!("this is in `{}/{}{}`", self.name, method.name, method.descriptor));
-        }
         if let Some(code) = &mut self.methods[index].code {
             code.max_stack = code.max_stack.max(max_stack);
             code.max_locals = code.max_locals.max(max_locals);

@@ -33,22 +33,34 @@
 //! ```
 
 mod analysis;
+mod assemble;
+mod check;
 mod class;
 mod code;
 mod constant;
 pub mod descriptor;
+mod disassemble;
 mod finish;
 pub mod jar;
 mod layout;
 mod opcode;
+mod read;
 mod text;
+mod verify;
 mod write;
 
 pub use analysis::{Analysis, Frame, Hierarchy, Type, Value};
+pub use assemble::{Assembled, Lines, Options, assemble};
+pub use check::{check, locate_faults};
 pub use class::{Attribute, Class, Field, Method, OBJECT, Part, Version, access};
 pub use code::{Code, Handler, Instruction, Item, Label, Operand, StackMap, Switch, Variable};
 pub use constant::{Constant, Dynamic, Handle, JavaString, Member, Name};
+pub use disassemble::disassemble;
 pub use layout::MAX_CODE_BYTES;
 pub use opcode::{Form, Kind, Opcode, Primitive};
+pub use read::Reading;
 pub use text::{Listing, Subject, is_reserved};
 pub use write::MAX_POOL_SLOTS;
+
+/// How deeply annotations and dynamic constants may nest.
+const MAX_DEPTH: usize = 200;

@@ -65,7 +65,7 @@ impl<'a> Analysis<'a> {
             code,
             hierarchy,
             result: Signature::parse(&method.descriptor).and_then(|signature| signature.result),
-            positions: label_positions(code),
+            positions: code.label_positions(),
             infers_frames: class.version.needs_frames(),
         };
         let entry = Frame::with_locals(Type::parameters(&class.name, method));
@@ -112,19 +112,6 @@ impl<'a> Analysis<'a> {
         let lacks = |block: &&Block| !block.declared && (block.is_target || block.entry.is_none());
         self.blocks.iter().find(lacks).map(|block| self.context.instruction(block.start))
     }
-}
-
-fn label_positions(code: &Code) -> Vec<usize> {
-    let mut next = code.items.len();
-    let mut positions = vec![next; code.label_count()];
-    for (at, item) in code.items.iter().enumerate().rev() {
-        match item {
-            Item::Instruction(_) => next = at,
-            Item::Label(label) => positions[label.index()] = next,
-            _ => {}
-        }
-    }
-    positions
 }
 
 /// The slots that instructions and debug entries name, reachable or not.

@@ -92,7 +92,7 @@ impl Code {
     /// Drops the handlers that cover no instruction, which the JVM refuses.
     pub(crate) fn remove_idle_handlers(&mut self) {
         if !self.handlers.is_empty() {
-            let positions = super::label_positions(self);
+            let positions = self.label_positions();
             self.handlers.retain(|handler| {
                 positions[handler.start.index()] != positions[handler.end.index()]
             });

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use lectern_source::Span;
 
-use super::print_attributes::attributes;
+use super::print_attributes::{attributes, raw_attribute};
 use super::words::{Access, Word, double_text, float_text, word};
 use crate::descriptor::Signature;
 use crate::{
@@ -53,7 +53,7 @@ impl Display for Listing<'_> {
         self.line(f, line, Subject::Declaration { flags: class.access, span: class.span })?;
         class.superclass.iter().try_for_each(|name| writeln!(f, ".super {}", word(name)))?;
         class.interfaces.iter().try_for_each(|name| writeln!(f, ".implements {}", word(name)))?;
-        attributes(f, "", ".attribute", &class.attributes)?;
+        attributes(f, "", &class.attributes)?;
         if !class.fields.is_empty() {
             writeln!(f)?;
         }
@@ -81,7 +81,7 @@ impl Listing<'_> {
         let line = format_args!(".field {flags}{name} {descriptor}{value}");
         self.line(f, line, Subject::Declaration { flags: field.access, span: field.span })?;
         if !field.attributes.is_empty() {
-            attributes(f, "    ", ".attribute", &field.attributes)?;
+            attributes(f, "    ", &field.attributes)?;
             writeln!(f, ".end field")?;
         }
         Ok(())
@@ -93,7 +93,7 @@ impl Listing<'_> {
         writeln!(f)?;
         self.line(f, line, Subject::Declaration { flags: method.access, span: method.span })?;
         method.throws.iter().try_for_each(|name| writeln!(f, "    .throws {}", word(name)))?;
-        attributes(f, "    ", ".attribute", &method.attributes)?;
+        attributes(f, "    ", &method.attributes)?;
         if let Some(code) = &method.code {
             self.code(f, index, code)?;
         }
@@ -103,7 +103,6 @@ impl Listing<'_> {
     fn code(&self, f: &mut Formatter, method: usize, code: &Code) -> fmt::Result {
         let name = |label| LabelName(code, label);
         writeln!(f, "    .limit stack {}\n    .limit locals {}", code.max_stack, code.max_locals)?;
-        attributes(f, "    ", ".codeattribute", &code.attributes)?;
         let mut previous = &[][..];
         for (at, item) in code.items.iter().enumerate() {
             match item {
@@ -150,7 +149,8 @@ impl Listing<'_> {
                 None => writeln!(f)?,
             }
         }
-        Ok(())
+        // After an instruction, `.attribute` belongs to the code rather than to the method.
+        code.attributes.iter().try_for_each(|attribute| raw_attribute(f, "    ", attribute))
     }
 }
 

@@ -18,13 +18,7 @@ pub(crate) const ANNOTATION_LISTS: [(&str, &str); 4] = [
     ("RuntimeInvisibleParameterAnnotations", "invisibleparam"),
 ];
 
-/// `directive` introduces an attribute that is written part by part.
-pub(super) fn attributes(
-    f: &mut Formatter,
-    indent: &str,
-    directive: &str,
-    attributes: &[Attribute],
-) -> fmt::Result {
+pub(super) fn attributes(f: &mut Formatter, indent: &str, attributes: &[Attribute]) -> fmt::Result {
     let mut sorted: Vec<&Attribute> = attributes.iter().collect();
     // Jasmin 2.4 insists on this order.
     sorted.sort_by_key(|attribute| match attribute.name.as_str() {
@@ -38,27 +32,31 @@ pub(super) fn attributes(
     });
     for attribute in sorted {
         let mut decoder = Decoder { parts: &attribute.parts, text: String::new() };
-        let is_usual = directive == ".attribute" && decoder.attribute(&attribute.name).is_some();
+        let is_usual = decoder.attribute(&attribute.name).is_some();
         if is_usual && decoder.parts.is_empty() && !decoder.text.is_empty() {
             decoder.text.lines().try_for_each(|line| writeln!(f, "{indent}{line}"))?;
-            continue;
+        } else {
+            raw_attribute(f, indent, attribute)?;
         }
-        write!(f, "{indent}{directive} {} {{", word(&attribute.name))?;
-        for part in &attribute.parts {
-            match part {
-                Part::U1(value) => write!(f, " u1 {value}")?,
-                Part::U2(value) => write!(f, " u2 {value}")?,
-                Part::U4(value) => write!(f, " u4 {value}")?,
-                Part::Bytes(bytes) => {
-                    let digits: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
-                    write!(f, " hex \"{digits}\"")?;
-                }
-                Part::Constant(constant) => write!(f, " {}", typed(constant))?,
-            }
-        }
-        writeln!(f, " }}")?;
     }
     Ok(())
+}
+
+pub(super) fn raw_attribute(f: &mut Formatter, indent: &str, attribute: &Attribute) -> fmt::Result {
+    write!(f, "{indent}.attribute {} {{", word(&attribute.name))?;
+    for part in &attribute.parts {
+        match part {
+            Part::U1(value) => write!(f, " u1 {value}")?,
+            Part::U2(value) => write!(f, " u2 {value}")?,
+            Part::U4(value) => write!(f, " u4 {value}")?,
+            Part::Bytes(bytes) => {
+                let digits: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+                write!(f, " hex \"{digits}\"")?;
+            }
+            Part::Constant(constant) => write!(f, " {}", typed(constant))?,
+        }
+    }
+    writeln!(f, " }}")
 }
 
 /// Each method consumes parts, and gives `None` if directives cannot say exactly the same.
