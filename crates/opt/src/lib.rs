@@ -1,5 +1,8 @@
 //! The optimizer. The pipeline is the tables below; [`pipeline`] runs them.
 
+mod bulk;
+mod carry;
+mod cases;
 mod copy;
 mod dead;
 mod divide;
@@ -54,8 +57,11 @@ const OPTIMIZE: &[Pass] = &[
     Pass::function::<registers::KeepInRegisters>("keep-in-registers").then(&[PROMOTE]),
     Pass::function::<ranges::Ranges>("remove-checks").then(&[SIMPLIFY]),
     Pass::function::<version::VersionLoops>("version-loops").then(&[SIMPLIFY, HOIST]),
+    Pass::function::<carry::CarryStores>("carry-stores"),
+    Pass::function::<bulk::MoveInBulk>("move-in-bulk"),
     DEAD_CODE,
     CLEAN_FLOW,
+    Pass::function::<cases::FormSwitches>("form-switches").then(&[DEAD_CODE]),
     Pass::function::<select::IfConvert>("if-convert").then(&[SIMPLIFY, CLEAN_FLOW]),
 ];
 

@@ -1,10 +1,11 @@
-//! What the loop passes share: preheaders, the loops worth their time, and a loop's writes.
+//! What the loop passes share: preheaders, the loops worth their time, counted loops, and a loop's
+//! writes.
 
 use cranelift_entity::SecondaryMap;
 use lectern_ir::analysis::Loop;
-use lectern_ir::{Block, Function, Opcode, Value};
+use lectern_ir::{Block, Cond, Function, Inst, Opcode, Type, Value};
 
-use crate::edit::{antechamber, ending};
+use crate::edit::{antechamber, ending, passed};
 use crate::effects::Write;
 use crate::graph::Graph;
 use crate::memory::{Access, Zones};
@@ -71,6 +72,38 @@ pub(crate) fn is_invariant(function: &Function, graph: &Graph, this: Loop, value
 pub(crate) fn is_in_every_round(graph: &Graph, this: Loop, block: Block) -> bool {
     let latches = graph.retreating_preds(graph.loops.all[this].header);
     latches.iter().all(|&(latch, _)| graph.dominators.dominates(block, latch))
+}
+
+/// `do { ...; counter += step } while counter <cond> limit`, where `step` and `limit` do not change.
+pub(crate) struct Counted {
+    pub counter: Value,
+    pub step: Value,
+    pub counts_up: bool,
+    pub limit: Value,
+    pub is_strict: bool,
+}
+
+pub(crate) fn counted(function: &Function, graph: &Graph, this: Loop) -> Option<Counted> {
+    let header = graph.loops.all[this].header;
+    let &[(latch, edge)] = graph.retreating_preds(header) else { return None };
+    let branch = Some(ending(function, latch)).filter(|ending| ending.op == Opcode::Branch)?;
+    let test = Some(&function[branch.args[0]]).filter(|test| test.op == Opcode::Cmp)?;
+    let cond = if edge == 0 { test.cond() } else { test.cond().negated() };
+    let (next, cond, limit) = match is_invariant(function, graph, this, test.args[1]) {
+        true => (test.args[0], cond, test.args[1]),
+        false => (test.args[1], cond.swapped(), test.args[0]),
+    };
+    let &Inst { op: Opcode::Add, ty: Type::I32, ref args, .. } = &function[next] else {
+        return None;
+    };
+    let (counter, step) = (args[0], args[1]);
+    let is_counted = counter != next
+        && passed(function, &function[latch].edges[edge as usize], counter) == next
+        && [step, limit].iter().all(|&value| is_invariant(function, graph, this, value))
+        && matches!(cond, Cond::Lt | Cond::Le | Cond::Gt | Cond::Ge);
+    let (counts_up, is_strict) =
+        (matches!(cond, Cond::Lt | Cond::Le), matches!(cond, Cond::Lt | Cond::Gt));
+    is_counted.then_some(Counted { counter, step, counts_up, limit, is_strict })
 }
 
 /// All that a loop may write.

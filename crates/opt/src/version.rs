@@ -7,14 +7,14 @@
 //!
 //! A program that does fail still does so in the same round, with the same output before it.
 
-use lectern_ir::Cond::{ULe, ULt};
+use lectern_ir::Cond::{Ge, ULe, ULt};
 use lectern_ir::analysis::Loop;
 use lectern_ir::{Block, Cond, Edge, Function, Inst, Opcode, Type, Value};
 
 use crate::copy::Copier;
 use crate::edit::{Emitter, ending, insert_at_end, jump, passed, size};
 use crate::graph::Graph;
-use crate::nest::{self, is_invariant};
+use crate::nest::{self, Counted, is_invariant};
 use crate::pipeline::{Context, FunctionPass};
 use crate::rules::build;
 
@@ -23,15 +23,6 @@ const MOST_INSTS: usize = 120;
 const INSTS_PER_CHECK: usize = 24;
 /// The deepest expression that is followed from an index to the counter.
 const DEEPEST_INDEX: u32 = 3;
-
-/// `do { ...; counter += step } while counter <cond> limit`, where `step` and `limit` do not change.
-struct Counted {
-    counter: Value,
-    step: Value,
-    counts_up: bool,
-    limit: Value,
-    is_strict: bool,
-}
 
 struct Plan {
     this: Loop,
@@ -85,7 +76,7 @@ fn plan(function: &Function, graph: &Graph, this: Loop) -> Option<Plan> {
     if size > MOST_INSTS || blocks.iter().any(|&block| ending(function, block).op == Opcode::Try) {
         return None;
     }
-    let counted = counted(function, graph, this);
+    let counted = nest::counted(function, graph, this);
     // A check that some rounds skip may well be out of range in those.
     let sure = blocks.iter().filter(|&&block| nest::is_in_every_round(graph, this, block));
     let is_removable = |&&check: &&Value| {
@@ -107,29 +98,6 @@ fn plan(function: &Function, graph: &Graph, this: Loop) -> Option<Plan> {
     let varies = |&check: &Value| !is_invariant(function, graph, this, function[check].args[0]);
     let counted = counted.filter(|_| checks.iter().any(varies));
     (size <= checks.len() * INSTS_PER_CHECK).then_some(Plan { this, counted, checks })
-}
-
-fn counted(function: &Function, graph: &Graph, this: Loop) -> Option<Counted> {
-    let header = graph.loops.all[this].header;
-    let &[(latch, edge)] = graph.retreating_preds(header) else { return None };
-    let branch = Some(ending(function, latch)).filter(|ending| ending.op == Opcode::Branch)?;
-    let test = Some(&function[branch.args[0]]).filter(|test| test.op == Opcode::Cmp)?;
-    let cond = if edge == 0 { test.cond() } else { test.cond().negated() };
-    let (next, cond, limit) = match is_invariant(function, graph, this, test.args[1]) {
-        true => (test.args[0], cond, test.args[1]),
-        false => (test.args[1], cond.swapped(), test.args[0]),
-    };
-    let &Inst { op: Opcode::Add, ty: Type::I32, ref args, .. } = &function[next] else {
-        return None;
-    };
-    let (counter, step) = (args[0], args[1]);
-    let is_counted = counter != next
-        && passed(function, &function[latch].edges[edge as usize], counter) == next
-        && [step, limit].iter().all(|&value| is_invariant(function, graph, this, value))
-        && matches!(cond, Cond::Lt | Cond::Le | Cond::Gt | Cond::Ge);
-    let (counts_up, is_strict) =
-        (matches!(cond, Cond::Lt | Cond::Le), matches!(cond, Cond::Lt | Cond::Gt));
-    is_counted.then_some(Counted { counter, step, counts_up, limit, is_strict })
 }
 
 /// The index and length of `index <u length`.
@@ -165,8 +133,10 @@ fn guard(function: &mut Function, graph: &Graph, plan: &Plan, fallback: Block) {
     let (pos, mut insts) = (ending(function, block).pos, vec![]);
     let out = &mut Emitter { function, block, pos, insts: &mut insts };
     let mut conditions = vec![];
-    let ends =
-        plan.counted.as_ref().map(|counted| counter_ends(out, counted, &entry, &mut conditions));
+    let ends = plan
+        .counted
+        .as_ref()
+        .map(|counted| counter_ends(out, counted, &plan.checks, &entry, &mut conditions));
     let invariant = |function: &Function, value| is_invariant(function, graph, plan.this, value);
     for &check in &plan.checks {
         let condition = out.function[check].args[0];
@@ -190,7 +160,10 @@ fn guard(function: &mut Function, graph: &Graph, plan: &Plan, fallback: Block) {
         // The index moves by as much as the counter, so it has not wrapped if its ends are in order.
         let [least, most] =
             ends.map(|end| substitute(out, index, counted.counter, end, &invariant));
-        conditions.push(build!(out, Type::Bool, (Cmp<ULe> least most)));
+        conditions.push(match index == counted.counter {
+            true => build!(out, Type::Bool, (Cmp<Ge> least 0)),
+            false => build!(out, Type::Bool, (Cmp<ULe> least most)),
+        });
         conditions.push(build!(out, Type::Bool, (Cmp<ULt> most length)));
     }
     insert_at_end(function, block, &mut insts);
@@ -213,13 +186,14 @@ fn guard(function: &mut Function, graph: &Graph, plan: &Plan, fallback: Block) {
 fn counter_ends(
     out: &mut Emitter,
     counted: &Counted,
+    checks: &[Value],
     entry: &Edge,
     conditions: &mut Vec<Value>,
 ) -> [Value; 2] {
     let &Counted { counter, step, counts_up, limit, is_strict } = counted;
     let first = passed(out.function, entry, counter);
     let (within, toward, extreme) =
-        if counts_up { (Cond::Le, Cond::Gt, i32::MAX) } else { (Cond::Ge, Cond::Lt, i32::MIN) };
+        if counts_up { (Cond::Le, Cond::Gt, i32::MAX) } else { (Ge, Cond::Lt, i32::MIN) };
     let (enters, last) = match (is_strict, counts_up) {
         (false, _) => (within, limit),
         (true, true) => (Cond::Lt, build!(out, Type::I32, (Add limit {-1}))),
@@ -227,7 +201,11 @@ fn counter_ends(
     };
     conditions.push(build!(out, Type::I32, (Cmp<enters> first limit)));
     // The counter moves toward the limit, and cannot wrap past it.
-    if !is_strict || out.function.bits_of(step) != Some(if counts_up { 1 } else { -1 }) {
+    let is_index = |&check: &Value| {
+        index_test(out.function, out.function[check].args[0]).is_some_and(|test| test.0 == counter)
+    };
+    let has_room = is_strict || checks.iter().any(is_index);
+    if !has_room || out.function.bits_of(step) != Some(if counts_up { 1 } else { -1 }) {
         conditions.push(build!(out, Type::I32, (Cmp<toward> step 0)));
         conditions.push(build!(out, Type::I32, (Cmp<within> last (Sub {extreme} step))));
     }
