@@ -165,15 +165,19 @@ fn paths_part(function: &Function, mut a: Value, mut b: Value) -> bool {
 /// Whether two indexes differ by a constant. Callers compare only values of the same round of a
 /// loop, unless one of the places is the same in all rounds.
 fn differ(function: &Function, a: Value, b: Value) -> bool {
-    let split = |index: Value| match (function[index].op, &function[index].args[..]) {
+    let (a, b) = (split_index(function, a), split_index(function, b));
+    a.0 == b.0 && a.1 != b.1
+}
+
+/// An index as a variable, if it has one, plus a constant.
+pub(crate) fn split_index(function: &Function, index: Value) -> (Option<Value>, i64) {
+    match (function[index].op, &function[index].args[..]) {
         (Opcode::Const, _) => (None, function[index].imm),
-        (Opcode::Add, &[base, offset]) if function[offset].op == Opcode::Const => {
-            (Some(base), function[offset].imm)
+        (Opcode::Add, &[base, offset]) if let Some(offset) = function.bits_of(offset) => {
+            (Some(base), offset)
         }
         _ => (Some(index), 0),
-    };
-    let (a, b) = (split(a), split(b));
-    a.0 == b.0 && a.1 != b.1
+    }
 }
 
 /// The zones that hold each kind of scalar in one module.
