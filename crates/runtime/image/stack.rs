@@ -122,7 +122,7 @@ fn walk(mut slot: usize, stop_at_watermark: bool, mut frame: impl FnMut(usize, &
 /// or among the recent ones.
 pub fn is_settled(slot: usize) -> bool {
     match slot {
-        _ if slot < TOP - 2 * GIB || slot >= ARRAYS + 2 * GIB => true,
+        _ if !(TOP - 2 * GIB..ARRAYS + 2 * GIB).contains(&slot) => true,
         ARRAYS.. => slot < STACK_ARRAYS.get().scanned,
         _ => WATERMARKS.get().items().last().is_some_and(|mark| slot > mark.slot),
     }

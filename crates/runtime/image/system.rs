@@ -80,12 +80,11 @@ pub fn table<T>(address: usize) -> &'static T {
 }
 
 pub fn bytes<'a>(address: usize, count: usize) -> &'a mut [u8] {
-    // SAFETY: as for `word`; an empty slice may have any address, so none is made from it.
     if count == 0 {
-        &mut []
-    } else {
-        unsafe { core::slice::from_raw_parts_mut(address as *mut u8, count) }
+        return &mut [];
     }
+    // SAFETY: as for `word`. Only an empty slice, dealt with above, may have any address.
+    unsafe { core::slice::from_raw_parts_mut(address as *mut u8, count) }
 }
 
 /// State that lasts from one call of the image to the next.

@@ -223,14 +223,25 @@ impl Emission<'_> {
     pub(super) fn select(&mut self, test: Test, to: Reg, sources: &[Source]) {
         let (cc, yes, no) = (self.test(test, sources), sources[2], sources[3]);
         let (cc, yes, no) = if yes == to.into() { (cc.negated(), no, yes) } else { (cc, yes, no) };
-        self.transfer(to.into(), no);
+        self.load_keeping_flags(to, no);
         if is_float(to) {
             let done = self.new_label();
             self.jump(Some(cc.negated()), done);
             self.transfer(to.into(), yes);
             return self.place(done);
         }
-        let yes = self.register_or_memory(yes);
+        let yes = match yes {
+            Source::At(arg @ (Arg::Reg(_) | Arg::Mem(_))) => arg,
+            _ => self.load_keeping_flags(SCRATCH, yes),
+        };
         self.emit_if(cc, Cmov, Size::Q, [to.into(), yes]);
+    }
+
+    fn load_keeping_flags(&mut self, to: Reg, from: Source) -> Arg {
+        match from {
+            Source::At(zero @ Arg::Imm(0)) => self.emit(Mov, Size::L, [to.into(), zero]),
+            _ => self.transfer(to.into(), from),
+        }
+        to.into()
     }
 }

@@ -19,8 +19,8 @@ pub(crate) use frame::Frame;
 use moves::Source;
 
 const LOOP_ALIGNMENT: u8 = 32;
-/// A block this short that returns is copied rather than jumped to.
-const LONGEST_COPIED_RETURN: usize = 3;
+/// A block this short that returns, or ends a turn of a loop, is copied rather than jumped to.
+const LONGEST_COPIED_BLOCK: usize = 5;
 
 #[derive(Default)]
 pub(crate) struct Emitter {
@@ -49,6 +49,8 @@ struct Emission<'a> {
     block: Block,
     next: Option<Block>,
     inst: u32,
+    /// Whether the block under way is a copy, in place of a jump to it.
+    is_copying: bool,
     /// The file and line last marked.
     line: (u32, u32),
 }
@@ -78,6 +80,7 @@ impl Emitter {
             block,
             next: None,
             inst: 0,
+            is_copying: false,
             line: (0, 0),
         };
         emission.function();
@@ -108,28 +111,33 @@ impl Emission<'_> {
         }
     }
 
-    fn find_destinations(&mut self) {
+    /// A block's steps, without its jump and the moves that coalescing has made idle.
+    fn work_in(&self, block: Block) -> impl Iterator<Item = Step> {
         let (code, allocation) = (self.code, self.allocation);
-        let does_nothing = |step| match step {
-            Step::Inst(index) => match &code.insts[index as usize] {
-                Inst { op: Op::Jump, .. } => true,
-                inst @ Inst { op: Op::Move, .. } => {
-                    code.uses(inst).next().is_some()
-                        && allocation.results[index as usize]
-                            == allocation.operands[inst.operands.start as usize]
-                }
-                _ => false,
-            },
-            Step::Transfer { .. } => false,
-        };
+        allocation.steps(block).filter(move |&step| {
+            let Step::Inst(index) = step else { return true };
+            let inst = &code.insts[index as usize];
+            let is_idle = || {
+                allocation.results[index as usize]
+                    == allocation.operands[inst.operands.start as usize]
+            };
+            match inst.op {
+                Op::Jump => false,
+                Op::Move => code.uses(inst).next().is_none() || !is_idle(),
+                _ => true,
+            }
+        })
+    }
+
+    fn find_destinations(&mut self) {
+        let code = self.code;
         // A loop's header always stays, so following the others ends.
         for (block, data) in code.blocks.iter().rev() {
             let target = data.targets.first().copied().unwrap_or(block);
             let is_header = |block: Block| code.blocks[block].loop_end.is_some();
             let can_go =
                 block.index() != 0 && !is_header(block) && (target > block || is_header(target));
-            self.out.destinations[block] = match can_go && allocation.steps(block).all(does_nothing)
-            {
+            self.out.destinations[block] = match can_go && self.work_in(block).next().is_none() {
                 true if target > block => self.out.destinations[target],
                 true => target,
                 false => block,
@@ -235,12 +243,26 @@ impl Emission<'_> {
         if self.next == Some(target) {
             return;
         }
-        let returns =
-            matches!(self.code.insts_of(target).last(), Some(Inst { op: Op::Return, .. }));
-        if returns && self.allocation.steps(target).nth(LONGEST_COPIED_RETURN).is_none() {
-            return self.block(target);
+        if self.is_worth_copying(target) && !std::mem::replace(&mut self.is_copying, true) {
+            self.block(target);
+            self.is_copying = false;
+            return;
         }
         self.jump(None, self.label_of(target));
+    }
+
+    fn is_worth_copying(&self, block: Block) -> bool {
+        let data = &self.code.blocks[block];
+        let goes_back =
+            || data.targets.iter().any(|&target| self.out.destinations[target] <= block);
+        let saves_a_jump = match self.code.insts[data.insts.end - 1].op {
+            Op::Return => true,
+            Op::Target(X64Op::Branch(_)) => data.in_innermost_loop && goes_back(),
+            _ => false,
+        };
+        saves_a_jump
+            && self.program.options.optimize
+            && self.work_in(block).nth(LONGEST_COPIED_BLOCK).is_none()
     }
 
     // Lines of assembly.

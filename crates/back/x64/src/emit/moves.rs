@@ -1,4 +1,4 @@
-//! Where operands are, and how to move anything anywhere. No move changes the flags.
+//! Where operands are, and how to move anything anywhere.
 
 use lectern_ir::{Local, Opcode};
 use lectern_machine::{Constant, Inst, Loc, Operand, Passed, Reg, shuffle};
@@ -138,6 +138,7 @@ impl Emission<'_> {
     }
 
     /// Moves a whole register's worth. Memory as a source must be a slot, or hold 8 bytes.
+    /// Only the move of a zero changes the flags.
     pub(super) fn transfer(&mut self, to: Arg, from: Source) {
         use Mnemonic::*;
         let (mnemonic, size, from) = match (to, from) {
@@ -146,6 +147,7 @@ impl Emission<'_> {
                 (FCopy, Size::L, from)
             }
             (Arg::Reg(_), Source::Float(0)) => (FXor, Size::L, to),
+            (Arg::Reg(_), Source::At(Arg::Imm(0))) => (Xor, Size::L, to),
             (Arg::Reg(reg), _) if is_float(reg) => (FMov, Size::Q, self.operand(from, Size::Q)),
             (_, Source::At(Arg::Reg(reg))) if is_float(reg) => (FMov, Size::Q, reg.into()),
             (Arg::Reg(_), Source::AddressOf(mem)) => (Lea, Size::Q, mem.into()),
