@@ -8,7 +8,7 @@ mod moves;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use lectern_ir::{Decls, Function, Local, Pos};
-use lectern_machine::{Allocation, Block, Code, Inst, Machine, Op, Reg, Step};
+use lectern_machine::{Allocation, Block, Code, Machine, Op, Reg, Step};
 use rustc_hash::FxHashMap;
 
 use crate::Program;
