@@ -1,0 +1,96 @@
+//! The command line's promises about bad input, output files and exit statuses.
+
+use std::fs;
+use std::path::Path;
+use std::process::Stdio;
+
+use snapbox::cmd::Command;
+use tempfile::TempDir;
+
+const LECTERN: &str = env!("CARGO_BIN_EXE_lectern");
+const GOOD: &str = "int main(string argv[]) { cout << 6 * 7 << endl; return 3; }\n";
+
+fn folder_with(files: &[(&str, &[u8])]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    folder
+}
+
+fn lectern(folder: &Path, line: &str) -> Command {
+    Command::new(LECTERN).current_dir(folder).env("NO_COLOR", "1").args(line.split(' '))
+}
+
+#[test]
+fn bad_input_gets_one_line_and_leaves_the_output_alone() {
+    let junk: Vec<u8> = (0..=255).collect();
+    let files = [("junk.cmm", &junk[..]), ("empty.cmm", b""), ("a.txt", b"x"), ("out", b"old")];
+    let folder = folder_with(&files);
+    fs::create_dir(folder.path().join("folder.cmm")).unwrap();
+    for (file, cause) in [
+        ("gone.cmm", "error: cannot read `gone.cmm`: no such file or folder\n"),
+        ("folder.cmm", "error: cannot read `folder.cmm`: it is a folder\n"),
+        ("junk.cmm", "junk.cmm:1:1: error: the file is binary, not text\n"),
+        ("empty.cmm", "empty.cmm:1:1: error: the file is empty\n"),
+        ("a.txt", "error: cannot tell the language of `a.txt`: [..]\n"),
+    ] {
+        lectern(folder.path(), &format!("build {file} -o out")).assert().code(1).stderr_eq(cause);
+        assert_eq!(fs::read(folder.path().join("out")).unwrap(), b"old");
+    }
+}
+
+#[test]
+fn wrong_usage_has_status_2() {
+    let folder = folder_with(&[("a.cmm", GOOD.as_bytes())]);
+    for line in ["run", "run -", "run a.cmm -O1", "run a.cmm --registers 3", "show nothing a.cmm"] {
+        lectern(folder.path(), line).assert().code(2);
+    }
+}
+
+#[test]
+fn standard_input_runs_with_an_empty_path() {
+    let run = lectern(Path::new("."), "run --lang cmm -").env("PATH", "").stdin(GOOD);
+    run.assert().code(3).stdout_eq("42\n");
+}
+
+#[test]
+fn an_output_never_replaces_an_input() {
+    let folder = folder_with(&[("a.cmm", GOOD.as_bytes()), ("bare", GOOD.as_bytes())]);
+    for (line, input) in [("build a.cmm -o ./a.cmm", "a.cmm"), ("build --lang cmm bare", "bare")] {
+        lectern(folder.path(), line).assert().code(1).stderr_eq("error: [..] is an input[..]\n");
+        assert_eq!(fs::read_to_string(folder.path().join(input)).unwrap(), GOOD);
+    }
+}
+
+#[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+fn a_build_leaves_one_executable_and_devices_stay_devices() {
+    let folder = folder_with(&[("a.CMM", GOOD.as_bytes())]);
+    let built = folder.path().join("a");
+    lectern(folder.path(), "build a.CMM").assert().success();
+    Command::new(&built).assert().code(3).stdout_eq("42\n");
+    let piped = lectern(folder.path(), "build a.CMM -o -").output().unwrap();
+    assert_eq!(piped.stdout, fs::read(built).unwrap());
+    lectern(folder.path(), "build a.CMM -o /dev/null").assert().success();
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+}
+
+#[test]
+fn a_closed_pipe_ends_a_program_quietly() {
+    let endless = b"int main(string argv[]) { while (true) cout << 1 << endl; return 0; }";
+    let folder = folder_with(&[("a.cmm", endless)]);
+    for target in lectern_driver::Target::runnable() {
+        let mut command = std::process::Command::new(LECTERN);
+        command.current_dir(folder.path()).args(["run", "a.cmm", "-t", target.name]);
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        drop(child.stdout.take());
+        assert_eq!(String::from_utf8_lossy(&child.wait_with_output().unwrap().stderr), "");
+    }
+}
+
+#[test]
+fn the_interpreter_names_a_broken_promise() {
+    let text = b"entry @main\nfn @main() -> i32 {\n%n: i32 = length null(ref [i8])\nreturn %n\n}";
+    let folder = folder_with(&[("a.lir", text)]);
+    let cause = "error: an access through null or outside memory, in function `main` at line 3\n";
+    lectern(folder.path(), "run -t interp -O0 a.lir").assert().code(1).stderr_eq(cause);
+}
