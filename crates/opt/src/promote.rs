@@ -148,7 +148,7 @@ impl Promote {
                 cx.notes.add(function, data.declared_at, || match obstacle {
                     Some(obstacle) => format!("{} stays in memory: {obstacle}", data.name),
                     None => format!(
-                        "{} becomes SSA values that merge at {} joins",
+                        "{} becomes SSA values; block parameters needed: {}",
                         data.name,
                         self.joins.len()
                     ),

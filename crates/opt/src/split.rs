@@ -8,7 +8,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use lectern_ir::{Field, Function, Inst, Local, Opcode, Shape, ShapeKind, Type, Types, Value};
 use smallvec::SmallVec;
 
-use crate::edit::{Emitter, local_of};
+use crate::edit::{Emitter, local_of, temporary};
 use crate::pipeline::{Context, FunctionPass};
 
 /// An array with more elements stays whole, as does a copied record with more fields.
@@ -106,7 +106,7 @@ impl Split {
                     Part::Field(field) => format!("{}.{}", whole.name, types.fields[field].name),
                     Part::Element(index) => format!("{}[{index}]", whole.name),
                 };
-                let part = crate::edit::temporary(function, shape);
+                let part = temporary(function, shape);
                 (function.locals[part].name, function.locals[part].declared_at) =
                     (name, whole.declared_at);
             }

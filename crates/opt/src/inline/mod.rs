@@ -8,7 +8,7 @@ mod splice;
 
 use cranelift_entity::SecondaryMap;
 use lectern_ir::analysis::{CallGraph, reach};
-use lectern_ir::{Block, FuncId, Function, Module, Opcode, Timings, Value, parallel};
+use lectern_ir::{FuncId, Function, Module, Opcode, Timings, Value, parallel};
 
 use crate::graph::Graph;
 use crate::pipeline::{Notes, Session, Worker, is_finished};
@@ -84,8 +84,8 @@ struct Scratch {
 struct Site<'a> {
     call: Value,
     callee: &'a Function,
-    /// The block whose `try` protects the call.
-    protector: Option<Block>,
+    /// The `try` that protects the call. Inlining before it moves it to another block.
+    guard: Option<Value>,
 }
 
 impl Inliner<'_> {
@@ -144,7 +144,9 @@ impl Inliner<'_> {
             let verdict =
                 self.policy.judge(caller, call, callee.id, graph.loops.depth(block), budget);
             if verdict.is_ok() {
-                sites.push(Site { call, callee, protector: graph.cfg.protector(caller, block) });
+                let guard =
+                    graph.cfg.protector(caller, block).map(|block| caller.terminator(block));
+                sites.push(Site { call, callee, guard });
             }
             if verdict.is_ok() || round == 0 {
                 notes.add(caller, caller[call].pos, || match verdict {

@@ -25,8 +25,9 @@ impl Splicer {
     /// Inlines calls of one block, given in their order there.
     pub(super) fn inline_in_block(&mut self, caller: &mut Function, sites: &[Site], decls: &Decls) {
         let mut block = caller[sites[0].call].block;
-        let handler = sites[0].protector.map(|protector| {
+        let handler = sites[0].guard.map(|guard| {
             // Only the call could raise here; what replaces it is protected piece by piece.
+            let protector = caller[guard].block;
             let handler = caller[protector].edges[1].clone();
             caller.redirect(protector, block.into());
             handler
