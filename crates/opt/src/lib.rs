@@ -107,6 +107,9 @@ pub struct Options {
     pub verify: bool,
     /// Emits `bind`, so that a debugger can follow variables into registers.
     pub debug: bool,
+    /// The target compiles each function again once it is hot, and removes checks from loops
+    /// itself. So loops stay in their own functions, and are not versioned.
+    pub for_jit: bool,
     /// One of [`pass_names`].
     pub stop_after: Option<String>,
     /// Keeps the passes' explanations in the [`Report`].

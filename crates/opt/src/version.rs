@@ -37,7 +37,7 @@ pub(crate) struct VersionLoops {
 
 impl FunctionPass for VersionLoops {
     fn run(&mut self, function: &mut Function, cx: &mut Context) {
-        if !nest::require_preheaders(function, cx.graph) {
+        if cx.options.for_jit || !nest::require_preheaders(function, cx.graph) {
             return;
         }
         let graph = &*cx.graph;

@@ -81,10 +81,11 @@ pub(super) struct Policy<'a> {
     functions: SecondaryMap<FuncId, Standing>,
     /// Otherwise every function stays, however few its callers.
     is_whole_program: bool,
+    for_jit: bool,
 }
 
 impl<'a> Policy<'a> {
-    pub(super) fn new(module: &mut Module, calls: &'a CallGraph) -> Policy<'a> {
+    pub(super) fn new(module: &mut Module, calls: &'a CallGraph, for_jit: bool) -> Policy<'a> {
         let mut functions: SecondaryMap<FuncId, Standing> = SecondaryMap::new();
         let surveys = parallel::map_functions(module, |graph: &mut Graph, function, decls| {
             let profile = Profile::new(function, decls, graph);
@@ -111,7 +112,7 @@ impl<'a> Policy<'a> {
                 }
             }
         }
-        Policy { calls, functions, is_whole_program }
+        Policy { calls, functions, is_whole_program, for_jit }
     }
 
     pub(super) fn update(&mut self, id: FuncId, profile: Option<Profile>) {
@@ -156,6 +157,7 @@ impl<'a> Policy<'a> {
         let refuse = |holds: bool, reason| if holds { Err(reason) } else { Ok(()) };
         refuse(callee.never_inline, "it is marked so")?;
         refuse(!returns, "it never returns")?;
+        refuse(self.for_jit && callee.profile.has_loop, "the JVM compiles its loop best alone")?;
         let room = if self.calls.is_recursive(caller.id) { RECURSIVE_FRAME } else { FRAME };
         refuse(frame > room, "its locals are too big")?;
         let is_unrolling = callee.component == home.component;
