@@ -133,6 +133,11 @@ impl Compilation {
         self.print_after(module, passes)
     }
 
+    /// The errors and warnings so far, for a tool that has a format of its own.
+    pub fn diagnostics(&self) -> (&Diagnostics, &Sources) {
+        (&self.diagnostics, &self.sources)
+    }
+
     pub fn is_refused(&self) -> bool {
         self.diagnostics.has_errors()
     }
@@ -200,9 +205,12 @@ impl Compilation {
             let message = format!("this IR is lowered, and `{}` takes typed IR", target.name);
             return Err(Error::Failed(message));
         }
-        self.optimize(&mut module, None);
+        let options = lectern_opt::Options { for_jit: target.has_jit(), ..self.opt_options(None) };
+        if !is_lowered(&module) {
+            lectern_opt::optimize(&mut module, &options, &self.timings);
+        }
         if target.is_native {
-            lectern_opt::lower(&mut module, &self.opt_options(None), &self.timings);
+            lectern_opt::lower(&mut module, &options, &self.timings);
         }
         Ok(module)
     }
@@ -215,7 +223,13 @@ impl Compilation {
 
     fn opt_options(&self, stop_after: Option<&String>) -> lectern_opt::Options {
         let Options { level, verify, debug, .. } = self.options;
-        lectern_opt::Options { level, verify, debug, stop_after: stop_after.cloned(), notes: false }
+        lectern_opt::Options {
+            level,
+            verify,
+            debug,
+            stop_after: stop_after.cloned(),
+            ..Default::default()
+        }
     }
 
     fn print_after(&self, mut module: Module, passes: &[&str]) -> Result<String, Error> {

@@ -5,6 +5,7 @@
 mod compilation;
 mod error;
 mod input;
+mod jvm;
 mod languages;
 mod launch;
 mod output;
@@ -13,6 +14,7 @@ mod targets;
 pub use compilation::{Compilation, Launcher, stages};
 pub use error::Error;
 pub use input::Input;
+pub use jvm::ONE_JASMIN_CLASS;
 pub use languages::{LANGUAGES, Language};
 pub use lectern_opt::Level;
 pub use lectern_source::MessageFormat;

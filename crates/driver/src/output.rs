@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
+use lectern_classfile::jar;
 use same_file::Handle;
 
 use crate::input::is_standard_stream;
@@ -13,6 +14,7 @@ use crate::{Error, Target};
 pub struct Destination {
     path: PathBuf,
     is_executable: bool,
+    inputs: Vec<PathBuf>,
 }
 
 impl Destination {
@@ -32,12 +34,14 @@ impl Destination {
             let path = path.display();
             return Err(Error::Failed(format!("`{path}` is an input; name the output with `-o`")));
         }
-        Ok(Destination { path, is_executable: target.is_native })
+        Ok(Destination { path, is_executable: target.is_native, inputs: inputs.to_vec() })
     }
 
     pub fn write(&self, bytes: &[u8]) -> Result<(), Error> {
         let written = if is_standard_stream(&self.path) {
             io::stdout().write_all(bytes).and_then(|()| io::stdout().flush())
+        } else if jar::is_jar(bytes) && self.is_folder() {
+            self.unpack(bytes)
         } else if fs::metadata(&self.path).is_ok_and(|found| !found.is_file()) {
             // A device or a pipe must stay what it is, and a folder fails here by name.
             File::options().write(true).open(&self.path).and_then(|mut to| to.write_all(bytes))
@@ -45,6 +49,23 @@ impl Destination {
             self.replace(bytes)
         };
         written.map_err(|cause| Error::io(&format!("write `{}`", self.path.display()), &cause))
+    }
+
+    /// Whether it is a folder, or ends in a slash and so is to be one.
+    fn is_folder(&self) -> bool {
+        self.path.is_dir() || self.path.to_string_lossy().ends_with(std::path::is_separator)
+    }
+
+    fn unpack(&self, jar: &[u8]) -> io::Result<()> {
+        let classes = jar::read(jar)?.classes;
+        if classes.iter().any(|(name, _)| is_one_of(&self.path.join(name), &self.inputs)) {
+            return Err(io::Error::other("a class would replace an input"));
+        }
+        classes.iter().try_for_each(|(name, class)| {
+            let path = self.path.join(name);
+            fs::create_dir_all(path.parent().unwrap_or(&self.path))?;
+            Destination { path, is_executable: false, inputs: vec![] }.replace(class)
+        })
     }
 
     fn replace(&self, bytes: &[u8]) -> io::Result<()> {

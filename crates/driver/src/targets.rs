@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use lectern_ir::Module;
 
-use crate::{Compilation, Cpu, Error, Level, Options, launch};
+use crate::{Compilation, Cpu, Error, Level, Options, jvm, launch};
 
 /// The first that can do a job is the default for it.
 pub const TARGETS: &[Target] = &[
@@ -29,6 +29,7 @@ pub const TARGETS: &[Target] = &[
         listing: None,
         run: Some(Run::Module(launch::interpret)),
     },
+    jvm::TARGET,
 ];
 
 pub struct Target {
@@ -57,6 +58,11 @@ pub(crate) enum Run {
 impl Target {
     pub fn named(name: &str) -> Option<&'static Target> {
         TARGETS.iter().find(|target| target.name == name)
+    }
+
+    /// Whether its code is compiled again as it runs.
+    pub(crate) fn has_jit(&self) -> bool {
+        self.name == jvm::TARGET.name
     }
 
     /// Those that `build` takes.

@@ -35,7 +35,7 @@ pub(crate) enum Command {
         #[arg(short, long, value_parser = targets(Target::buildable()))]
         #[arg(default_value = Target::buildable().next().map(|target| target.name))]
         target: &'static Target,
-        /// The file to write, or `-` for standard output [default: named after the first FILE]
+        /// The file to write, `-` for standard output, or for `jvm` a folder [default: named after the first FILE]
         #[arg(short, long, value_name = "OUT")]
         output: Option<PathBuf>,
         #[command(flatten)]
@@ -59,6 +59,9 @@ pub(crate) enum Command {
         #[command(flatten)]
         tuning: Tuning,
     },
+    /// Stand in for a course's own program, in its exact formats
+    #[command(subcommand)]
+    Course(lectern_course::Course),
 }
 
 #[derive(Args)]

@@ -35,6 +35,7 @@ fn perform(command: Command) -> Result<u8, Error> {
             let (bytes, _) = compile(&source, tuning.into(), |c| c.build(target))?;
             Destination::new(output, &source.files, target)?.write(&bytes)?;
         }
+        Command::Course(course) => return course.run(),
         Command::Check { source } => {
             compile(&source, Options::default(), Compilation::check)?;
         }

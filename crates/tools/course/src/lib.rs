@@ -1,0 +1,24 @@
+//! Stand-ins for the programs of compiler courses, one module a course. A course's formats, message
+//! texts and exit statuses live here, and never in a front end.
+
+mod ncku;
+
+use clap::Subcommand;
+use lectern_driver::Error;
+
+/// The doc comments here are the text of `lectern course --help`.
+#[derive(Subcommand)]
+pub enum Course {
+    /// The NCKU judge's C-- compiler: Jasmin text for the one class `Main`
+    #[command(after_help = "Example:\n  lectern course ncku test.cpp Main.j")]
+    Ncku(ncku::Arguments),
+}
+
+impl Course {
+    /// Does what the course's program does, on the standard streams, and gives its exit status.
+    pub fn run(self) -> Result<u8, Error> {
+        match self {
+            Course::Ncku(arguments) => ncku::run(arguments),
+        }
+    }
+}
