@@ -1,5 +1,7 @@
 //! Work on many functions at once, when there is enough of it to pay for threads.
 
+use std::ops::Deref;
+
 use rayon::prelude::*;
 
 use crate::{Decls, Function, Module};
@@ -14,14 +16,14 @@ pub fn map_functions<S: Default, R: Send>(
     work: impl Fn(&mut S, &mut Function, &Decls) -> R + Sync,
 ) -> Vec<R> {
     let decls = &module.decls;
-    let bodies = module.bodies.values_mut().flatten().collect();
+    let bodies: Vec<&mut Function> = module.bodies.values_mut().flatten().collect();
     map_bodies(bodies, |scratch, body| work(scratch, body, decls))
 }
 
 /// The same for some bodies, which need not be in their module.
-pub fn map_bodies<S: Default, R: Send>(
-    bodies: Vec<&mut Function>,
-    work: impl Fn(&mut S, &mut Function) -> R + Sync,
+pub fn map_bodies<B: Deref<Target = Function> + Send, S: Default, R: Send>(
+    bodies: Vec<B>,
+    work: impl Fn(&mut S, B) -> R + Sync,
 ) -> Vec<R> {
     if bodies.iter().map(|body| body.values.len()).sum::<usize>() < VALUES_WORTH_THREADS {
         let mut scratch = S::default();

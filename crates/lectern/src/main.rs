@@ -13,6 +13,10 @@ use lectern_driver::{Compilation, Destination, Error, Input, Options};
 
 use arguments::{Command, Source};
 
+/// It asks for huge pages, and page faults are otherwise a fifth of a large build.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let status = fault::guard(|| {
         perform(Command::parse()).unwrap_or_else(|error| {

@@ -124,10 +124,7 @@ impl Program {
         let calls = CallGraph::new(module);
         let collections = Collections::new(module, &calls);
         let registers = registers::file(options.registers, collections.are_possible);
-        let raises = module.functions().any(|function| {
-            let mut terminators = function.blocks.values().filter_map(|block| block.insts.last());
-            terminators.any(|&last| function[last].op == Opcode::Raise)
-        });
+        let raises = module.bodies.keys().any(|id| calls.contains(id, Opcode::Raise));
         let objects = Objects::new(&module.decls.types);
         Program { options: *options, calls, collections, objects, registers, raises }
     }

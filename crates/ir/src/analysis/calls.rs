@@ -2,8 +2,7 @@
 
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 
-use super::Cfg;
-use crate::{Decls, FuncId, Function, Method, Module, Opcode, Origin};
+use crate::{Block, Decls, FuncId, Function, Inst, Method, Module, Opcode, Origin, parallel};
 
 /// Keeps exactly the bodies that the program can reach, asking `load` for any that is absent. A
 /// fragment, having no entry, keeps all its own functions.
@@ -14,77 +13,108 @@ pub fn reach(module: &mut Module, mut load: impl FnMut(FuncId) -> Option<Functio
         let is_own = |&id: &FuncId| decls.functions[id].origin == Origin::Program;
         pending.extend(module.bodies.keys().filter(is_own));
     }
-    let mut references = References::new(decls);
-    let mut reached = EntitySet::new();
+    let mut implementations = Implementations::new(decls);
+    let mut summaries = summarize_all(module);
+    let (mut reached, mut walk) = (EntitySet::new(), Walk::default());
     while let Some(id) = pending.pop() {
         if !reached.insert(id) {
             continue;
         }
-        let body = &mut module.bodies[id];
-        if body.is_none() {
-            *body = load(id);
+        if module.bodies[id].is_none() {
+            module.bodies[id] = load(id);
+            summaries[id] =
+                module.bodies[id].as_ref().map(|body| walk.summarize(body)).unwrap_or_default();
         }
-        if let Some(body) = body {
-            references.scan(body, |reference| match reference {
-                Reference::Call(function) | Reference::Value(function) => pending.push(function),
-                Reference::UnknownCall => {}
-            });
-        }
+        pending.extend(
+            summaries[id].callees.iter().copied().chain(implementations.values(&summaries[id])),
+        );
     }
     for (_, body) in module.bodies.iter_mut().filter(|(id, _)| !reached.contains(*id)) {
         *body = None;
     }
 }
 
-enum Reference {
-    /// A direct call, or a check's failure function.
-    Call(FuncId),
-    /// A function used as a value or as a method.
-    Value(FuncId),
-    UnknownCall,
+/// What the reachable code of one function mentions.
+#[derive(Clone, Default)]
+struct Summary {
+    /// One for each direct call, and for each check's failure function.
+    callees: Vec<FuncId>,
+    values: Vec<FuncId>,
+    methods: Vec<Method>,
+    calls_values: bool,
+    /// A bit for each opcode.
+    opcodes: u128,
 }
 
-struct References {
-    /// Emptied when the method is first seen, so each implementation is reported once.
-    implementations: SecondaryMap<Method, Vec<FuncId>>,
-    cfg: Cfg,
-}
+const _: () = assert!(Opcode::ALL.len() <= u128::BITS as usize);
 
-impl References {
-    fn new(decls: &Decls) -> References {
-        let mut implementations: SecondaryMap<Method, Vec<FuncId>> = SecondaryMap::new();
-        for &(method, function) in decls.types.records.values().flat_map(|data| &data.methods) {
-            implementations[method].push(function);
-        }
-        References { implementations, cfg: Cfg::default() }
+fn summarize_all(module: &Module) -> SecondaryMap<FuncId, Summary> {
+    let mut summaries = SecondaryMap::with_capacity(module.bodies.len());
+    let work = |walk: &mut Walk, body: &Function| (body.id, walk.summarize(body));
+    for (id, summary) in parallel::map_bodies(module.functions().collect(), work) {
+        summaries[id] = summary;
     }
+    summaries
+}
 
-    fn scan(&mut self, body: &Function, mut found: impl FnMut(Reference)) {
-        self.cfg.compute(body);
-        for block in self.cfg.order.iter().map(|&block| &body[block]) {
-            let mut visit = |value, is_callee: bool| {
-                let value: &crate::Inst = &body.values[value];
-                match value.op {
-                    Opcode::Func if is_callee => found(Reference::Call(value.handle())),
-                    Opcode::Func => found(Reference::Value(value.handle())),
-                    Opcode::Method | Opcode::Methods => {
-                        let functions = self.implementations[value.handle()].drain(..);
-                        functions.map(Reference::Value).for_each(&mut found);
-                    }
-                    _ => {}
-                }
-                if is_callee && value.op != Opcode::Func {
-                    found(Reference::UnknownCall);
-                }
-            };
-            for inst in block.insts.iter().map(|&inst| &body[inst]) {
+#[derive(Default)]
+struct Walk {
+    seen: EntitySet<Block>,
+    pending: Vec<Block>,
+}
+
+impl Walk {
+    fn summarize(&mut self, body: &Function) -> Summary {
+        let mut summary = Summary::default();
+        self.seen.clear();
+        self.pending.push(Function::ENTRY);
+        while let Some(block) = self.pending.pop() {
+            for inst in body[block].insts.iter().map(|&inst| &body[inst]) {
+                summary.opcodes |= 1 << inst.op as u32;
                 let callee = inst.op.callee_index();
                 for (index, &arg) in inst.args.iter().enumerate() {
-                    visit(arg, callee == Some(index));
+                    summary.note(&body[arg], callee == Some(index));
                 }
             }
-            block.edges.iter().flat_map(|edge| &edge.args).for_each(|&arg| visit(arg, false));
+            for edge in body[block].edges.iter().rev() {
+                edge.args.iter().for_each(|&arg| summary.note(&body[arg], false));
+                self.pending.extend(self.seen.insert(edge.target).then_some(edge.target));
+            }
         }
+        summary
+    }
+}
+
+impl Summary {
+    #[inline]
+    fn note(&mut self, operand: &Inst, is_callee: bool) {
+        self.calls_values |= is_callee && operand.op != Opcode::Func;
+        match operand.op {
+            Opcode::Func if is_callee => self.callees.push(operand.handle()),
+            Opcode::Func => self.values.push(operand.handle()),
+            Opcode::Method | Opcode::Methods => self.methods.push(operand.handle()),
+            _ => {}
+        }
+    }
+}
+
+/// A method's list is emptied when it is first asked for, so that each is gone through once.
+struct Implementations(SecondaryMap<Method, Vec<FuncId>>);
+
+impl Implementations {
+    fn new(decls: &Decls) -> Implementations {
+        let mut lists: SecondaryMap<Method, Vec<FuncId>> = SecondaryMap::new();
+        for &(method, function) in decls.types.records.values().flat_map(|data| &data.methods) {
+            lists[method].push(function);
+        }
+        Implementations(lists)
+    }
+
+    /// The functions that a body uses as values or as methods.
+    fn values(&mut self, summary: &Summary) -> impl Iterator<Item = FuncId> {
+        let methods =
+            summary.methods.iter().flat_map(|&method| std::mem::take(&mut self.0[method]));
+        summary.values.iter().copied().chain(methods)
     }
 }
 
@@ -96,6 +126,7 @@ pub struct CallGraph {
     /// One entry for each direct call or check. One more node stands for "any function value".
     callees: SecondaryMap<FuncId, Vec<FuncId>>,
     unknown: FuncId,
+    opcodes: SecondaryMap<FuncId, u128>,
     escaping: EntitySet<FuncId>,
     recursive: EntitySet<FuncId>,
 }
@@ -105,19 +136,18 @@ impl CallGraph {
         let unknown = module.bodies.next_key();
         let mut callees: SecondaryMap<FuncId, Vec<FuncId>> = SecondaryMap::new();
         let mut escaping = EntitySet::new();
-        let mut references = References::new(&module.decls);
-        for body in module.functions() {
-            references.scan(body, |reference| match reference {
-                Reference::Call(callee) => callees[body.id].push(callee),
-                Reference::UnknownCall => callees[body.id].push(unknown),
-                Reference::Value(function) if escaping.insert(function) => {
-                    callees[unknown].push(function);
-                }
-                Reference::Value(_) => {}
-            });
+        let mut opcodes = SecondaryMap::new();
+        let mut implementations = Implementations::new(&module.decls);
+        for (id, summary) in summarize_all(module).iter_mut() {
+            callees[unknown]
+                .extend(implementations.values(summary).filter(|&value| escaping.insert(value)));
+            callees[id] = std::mem::take(&mut summary.callees);
+            callees[id].extend(summary.calls_values.then_some(unknown));
+            opcodes[id] = summary.opcodes;
         }
         let recursive = EntitySet::new();
-        let mut graph = CallGraph { bottom_up: vec![], callees, unknown, escaping, recursive };
+        let mut graph =
+            CallGraph { bottom_up: vec![], callees, unknown, opcodes, escaping, recursive };
         graph.find_components(module);
         graph
     }
@@ -128,12 +158,17 @@ impl CallGraph {
     }
 
     pub fn calls_values(&self, function: FuncId) -> bool {
-        self.callees[function].contains(&self.unknown)
+        self.callees[function].last() == Some(&self.unknown)
     }
 
     /// Whether it is used as a value or as a method, so that not all its callers are known.
     pub fn escapes(&self, function: FuncId) -> bool {
         self.escaping.contains(function)
+    }
+
+    /// Whether its reachable code has an instruction of this kind.
+    pub fn contains(&self, function: FuncId, op: Opcode) -> bool {
+        self.opcodes[function] >> op as u32 & 1 != 0
     }
 
     pub fn is_recursive(&self, function: FuncId) -> bool {

@@ -28,8 +28,7 @@ impl Collections {
         let mut functions = EntitySet::new();
         functions.insert(Host::Allocate.id());
         let allocates = |id: FuncId| {
-            let body = module.bodies[id].iter().flat_map(|body| body.values.values());
-            body.into_iter().any(|inst| inst.op == Opcode::Allocate)
+            calls.contains(id, Opcode::Allocate)
                 || calls.callees(id).any(|callee| callee == Host::Allocate.id())
         };
         functions.extend(calls.bottom_up.iter().flatten().copied().filter(|&id| allocates(id)));
