@@ -29,6 +29,7 @@ mod simplify;
 mod split;
 mod tail;
 mod thread;
+mod unroll;
 mod version;
 
 use lectern_ir::{Module, Note, Timings};
@@ -78,6 +79,7 @@ const LOWER: &[Pass] = &[
     NUMBER,
     HOIST,
     DEAD_CODE,
+    Pass::function::<unroll::Unroll>("unroll-loops").then(&[SIMPLIFY, DEAD_CODE]),
     CLEAN_FLOW,
 ];
 
