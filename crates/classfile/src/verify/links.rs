@@ -3,7 +3,8 @@
 use lectern_source::{Diagnostic, Span, closest};
 use rustc_hash::FxHashMap;
 
-use crate::{Class, Form, Instruction, Member, OBJECT, Opcode, Operand, access};
+use crate::descriptor::Signature;
+use crate::{Class, Form, Instruction, Member, Method, OBJECT, Opcode, Operand, access};
 
 const MAIN_DESCRIPTOR: &str = "([Ljava/lang/String;)V";
 
@@ -29,7 +30,7 @@ pub(crate) fn entry_point(classes: &[Class]) -> Option<(usize, Diagnostic)> {
         .enumerate()
         .flat_map(|(index, class)| class.methods.iter().map(move |method| (index, method)));
     let (index, main) = methods
-        .filter(|(_, method)| method.name == "main")
+        .filter(|(_, method)| is_meant_as_main(method))
         .max_by_key(|(_, method)| method.descriptor == MAIN_DESCRIPTOR)?;
     let fault = match main.descriptor.as_str() {
         MAIN_DESCRIPTOR => format!(
@@ -41,6 +42,12 @@ pub(crate) fn entry_point(classes: &[Class]) -> Option<(usize, Diagnostic)> {
         }
     };
     Some((index, Diagnostic::error(main.span, format!("`java` cannot start this `main`: {fault}"))))
+}
+
+/// One with several parameters is an ordinary method that happens to have the name.
+fn is_meant_as_main(method: &Method) -> bool {
+    let is_short = |signature: Signature| signature.parameters().count() <= 1;
+    method.name == "main" && Signature::parse(&method.descriptor).is_some_and(is_short)
 }
 
 /// A field or a method.
