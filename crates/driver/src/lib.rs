@@ -2,6 +2,7 @@
 //!
 //! This is the only crate of the compiler that touches files or starts programs.
 
+mod bytecode;
 mod compilation;
 mod error;
 mod input;
@@ -11,6 +12,7 @@ mod launch;
 mod output;
 mod targets;
 
+pub use bytecode::{Bytecode, JasminOptions, Runnable};
 pub use compilation::{Compilation, Launcher, stages};
 pub use error::Error;
 pub use input::Input;

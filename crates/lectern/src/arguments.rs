@@ -16,10 +16,9 @@ pub(crate) enum Command {
     Run {
         #[command(flatten)]
         source: Source,
-        /// What to run it on
+        /// What to run it on [default: the first of these; `jvm` for .j, .class and .jar files]
         #[arg(short, long, value_parser = targets(Target::runnable()))]
-        #[arg(default_value = Target::runnable().next().map(|target| target.name))]
-        target: &'static Target,
+        target: Option<&'static Target>,
         #[command(flatten)]
         tuning: Tuning,
         /// The program's own arguments
@@ -62,6 +61,51 @@ pub(crate) enum Command {
     /// Stand in for a course's own program, in its exact formats
     #[command(subcommand)]
     Course(lectern_course::Course),
+    /// Assemble Jasmin text into class files, and verify them
+    #[command(version, after_help = "Example:\n  lectern jasmin -g Main.j -d out")]
+    Jasmin {
+        /// The files to assemble; `-` is standard input
+        #[arg(required = true, value_name = "FILE.j")]
+        files: Vec<PathBuf>,
+        /// Write the classes under this folder [default: the current one]
+        #[arg(short = 'd', value_name = "DIR", overrides_with = "folder")]
+        folder: Option<PathBuf>,
+        /// Make stack traces show the lines of the .j file, ignoring `.line`
+        #[arg(short = 'g', overrides_with = "own_lines")]
+        own_lines: bool,
+        /// The files' encoding [default: UTF-8]
+        #[arg(short = 'e')]
+        encoding: Option<String>,
+        /// Make what the verifier finds an error, and write no class that has one
+        #[arg(long)]
+        strict: bool,
+    },
+    /// Print class files or jars as Jasmin text
+    #[command(after_help = "Example:\n  lectern disasm -v Main.class")]
+    Disasm {
+        /// Class files or jars; `-` is standard input
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Add the constant pool, offsets and flags, and print all that can be read of a damaged file
+        #[arg(short)]
+        verbose: bool,
+        /// Write a .j file for each class under this folder
+        #[arg(short = 'd', value_name = "DIR")]
+        folder: Option<PathBuf>,
+    },
+}
+
+impl Command {
+    /// Parses lectern's own arguments. Jasmin spells two flags with one dash.
+    pub(crate) fn of_process() -> Command {
+        let mut words: Vec<OsString> = std::env::args_os().collect();
+        if words.get(1).is_some_and(|command| command == "jasmin") {
+            for word in words.iter_mut().filter(|word| *word == "-version" || *word == "-help") {
+                *word = format!("-{}", word.display()).into();
+            }
+        }
+        Command::parse_from(words)
+    }
 }
 
 #[derive(Args)]
@@ -79,6 +123,12 @@ pub(crate) struct Source {
         ("json", MessageFormat::Json),
     ]))]
     pub message_format: MessageFormat,
+}
+
+impl Source {
+    pub(crate) fn is_bytecode(&self) -> bool {
+        self.lang.is_none() && lectern_driver::Bytecode::claims(&self.files)
+    }
 }
 
 #[derive(Args)]

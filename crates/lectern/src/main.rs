@@ -7,9 +7,10 @@ use std::io::{self, Write};
 use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
-use clap::Parser;
 use clap::builder::styling::AnsiColor;
-use lectern_driver::{Compilation, Destination, Error, Input, Options};
+use lectern_driver::{
+    Bytecode, Compilation, Destination, Error, Input, JasminOptions, MessageFormat, Options, Target,
+};
 
 use arguments::{Command, Source};
 
@@ -19,7 +20,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let status = fault::guard(|| {
-        perform(Command::parse()).unwrap_or_else(|error| {
+        perform(Command::of_process()).unwrap_or_else(|error| {
             if let Error::Usage(cause) | Error::Failed(cause) = &error {
                 print_error(cause);
             }
@@ -31,7 +32,28 @@ fn main() -> ExitCode {
 
 fn perform(command: Command) -> Result<u8, Error> {
     match command {
+        Command::Run { source, target, arguments, .. } if source.is_bytecode() => {
+            if target.is_some_and(|target| target.name != "jvm") {
+                return Err(Error::Usage("bytecode runs only with `-t jvm`".into()));
+            }
+            let program =
+                on_bytecode(Bytecode::new(&source.files, source.message_format), Bytecode::load)?;
+            return program.run(&arguments);
+        }
+        Command::Check { source } if source.is_bytecode() => {
+            on_bytecode(Bytecode::new(&source.files, source.message_format), Bytecode::check)?;
+        }
+        Command::Jasmin { files, folder, own_lines, encoding, strict } => {
+            let options = JasminOptions { folder, own_lines, encoding, strict };
+            on_bytecode(Bytecode::new(&files, MessageFormat::Human), |job| job.jasmin(&options))?;
+        }
+        Command::Disasm { files, verbose, folder } => {
+            let job = Bytecode::new(&files, MessageFormat::Human);
+            on_bytecode(job, |job| job.disassemble(verbose, folder.as_deref()))?;
+        }
         Command::Run { source, target, tuning, arguments } => {
+            let target =
+                target.or(Target::runnable().next()).expect("the interpreter runs anywhere");
             let (launch, compilation) = compile(&source, tuning.into(), |c| c.load(target))?;
             return launch(&compilation, &arguments);
         }
@@ -45,9 +67,7 @@ fn perform(command: Command) -> Result<u8, Error> {
         }
         Command::Show { stage, source, tuning } => {
             let (text, compilation) = compile(&source, tuning.into(), |c| c.show(&stage))?;
-            let mut output = io::stdout().lock();
-            let written = output.write_all(text.as_bytes()).and_then(|()| output.flush());
-            written.map_err(|cause| Error::io("write the output", &cause))?;
+            print(&text)?;
             return Ok(compilation.is_refused().into());
         }
     }
@@ -66,6 +86,23 @@ fn compile<T>(
     let result = work(&mut compilation);
     tell(&(compilation.messages(source.message_format) + &compilation.timings()));
     Ok((result?, compilation))
+}
+
+/// Does the work and prints what it has to say, even if it failed.
+fn on_bytecode<'a, T>(
+    mut job: Bytecode<'a>,
+    work: impl FnOnce(&mut Bytecode<'a>) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let result = work(&mut job);
+    let printed = print(&job.output);
+    tell(&job.messages);
+    printed.and(result)
+}
+
+fn print(text: &str) -> Result<(), Error> {
+    let mut output = io::stdout().lock();
+    let written = output.write_all(text.as_bytes()).and_then(|()| output.flush());
+    written.map_err(|cause| Error::io("write the output", &cause))
 }
 
 fn print_error(cause: &str) {

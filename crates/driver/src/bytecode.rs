@@ -1,0 +1,257 @@
+//! The commands on JVM bytecode: Jasmin text, class files and jars.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use lectern_classfile::{Assembled, Class, Lines, Reading, jar};
+use lectern_source::{Diagnostic, Diagnostics, MessageFormat, Sources, read_source};
+
+use crate::input::is_standard_stream;
+use crate::{Destination, Error};
+
+/// One command's files, and what it has to say.
+pub struct Bytecode<'a> {
+    paths: &'a [PathBuf],
+    format: MessageFormat,
+    /// For standard error.
+    pub messages: String,
+    /// For standard output.
+    pub output: String,
+    is_refused: bool,
+}
+
+/// The flags of Jasmin's command line.
+pub struct JasminOptions {
+    pub folder: Option<PathBuf>,
+    pub own_lines: bool,
+    pub encoding: Option<String>,
+    pub strict: bool,
+}
+
+/// A program that `java` can start.
+pub struct Runnable(Vec<u8>);
+
+impl Runnable {
+    pub fn run(&self, arguments: &[OsString]) -> Result<u8, Error> {
+        crate::jvm::run_jar(&self.0, arguments)
+    }
+}
+
+/// Class files, each with the name that messages give it.
+type ClassFiles = Vec<(String, Vec<u8>)>;
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+impl<'a> Bytecode<'a> {
+    /// Whether these files' names all say that they are bytecode.
+    pub fn claims(paths: &[PathBuf]) -> bool {
+        paths
+            .iter()
+            .all(|path| ["j", "class", "jar"].iter().any(|known| has_extension(path, known)))
+    }
+
+    pub fn new(paths: &'a [PathBuf], format: MessageFormat) -> Bytecode<'a> {
+        Bytecode {
+            paths,
+            format,
+            messages: String::new(),
+            output: String::new(),
+            is_refused: false,
+        }
+    }
+
+    /// Writes the classes of each file that has no error.
+    pub fn jasmin(&mut self, options: &JasminOptions) -> Result<(), Error> {
+        let lines = if options.own_lines { Lines::Own } else { Lines::Declared };
+        let sources = read_texts(self.paths, options.encoding.as_deref())?;
+        for Assembled { path, bytes, .. } in self.assemble(&sources, options.strict, lines) {
+            self.write(options.folder.as_deref().unwrap_or("".as_ref()), &path, &bytes)?;
+        }
+        self.verdict()
+    }
+
+    /// Prints the classes one after another, or writes a file for each under `folder`.
+    pub fn disassemble(&mut self, verbose: bool, folder: Option<&Path>) -> Result<(), Error> {
+        for (name, bytes) in read_classes(self.paths)? {
+            let reading = Reading::of(&bytes);
+            if verbose || reading.faults.is_empty() {
+                let text = lectern_classfile::disassemble(&reading, &bytes, verbose);
+                match folder {
+                    Some(folder) => {
+                        let path = file_name(&reading.class, &name)?.replace(".class", ".j");
+                        self.write(folder, &path, text.as_bytes())?;
+                    }
+                    None if self.output.is_empty() => self.output = text,
+                    None => self.output.extend(["\n", &text]),
+                }
+            }
+            let mut faults = reading.faults;
+            if let Some(last) = faults.last_mut().filter(|_| !verbose) {
+                last.help.push("`-v` prints all that can be read".into());
+            }
+            self.report_faults(&name, &bytes, faults);
+        }
+        self.verdict()
+    }
+
+    pub fn check(&mut self) -> Result<(), Error> {
+        let (texts, binaries) = self.texts_and_binaries();
+        self.assemble(&read_texts(&texts, None)?, true, Lines::Declared);
+        self.check_classes(&read_classes(&binaries)?);
+        self.verdict()
+    }
+
+    /// A single jar runs as it is. Anything else starts at the first class that has a `main`.
+    pub fn load(&mut self) -> Result<Runnable, Error> {
+        if let [path] = self.paths {
+            let (name, bytes) =
+                if has_extension(path, "jar") { read(path)? } else { Default::default() };
+            if !name.is_empty() && read_jar(&name, &bytes)?.main_class.is_some() {
+                return Ok(Runnable(bytes));
+            }
+        }
+        let (texts, binaries) = self.texts_and_binaries();
+        let assembled = self.assemble(&read_texts(&texts, None)?, false, Lines::Either);
+        let mut main =
+            assembled.iter().find(|each| each.class.has_main()).map(|each| each.class.name.clone());
+        let mut files: ClassFiles =
+            assembled.into_iter().map(|each| (each.path, each.bytes)).collect();
+        let given = read_classes(&binaries)?;
+        self.check_classes(&given);
+        self.verdict()?;
+        for (name, bytes) in given {
+            let class = Reading::of(&bytes).class;
+            files.push((file_name(&class, &name)?, bytes));
+            main = main.or(class.has_main().then_some(class.name));
+        }
+        let lack = "no class has the method `public static main([Ljava/lang/String;)V` to start at";
+        let main = main.ok_or_else(|| Error::Failed(lack.into()))?;
+        files.extend(neighbours(&binaries));
+        // The sort is stable, so a class that was given wins over a neighbour.
+        files.sort_by(|a, b| a.0.cmp(&b.0));
+        files.dedup_by(|later, earlier| later.0 == earlier.0);
+        Ok(Runnable(jar::write(Some(&main), &files)))
+    }
+
+    fn texts_and_binaries(&self) -> (Vec<PathBuf>, Vec<PathBuf>) {
+        self.paths.iter().cloned().partition(|path| has_extension(path, "j"))
+    }
+
+    fn assemble(&mut self, sources: &Sources, strict: bool, lines: Lines) -> Vec<Assembled> {
+        let options =
+            lectern_classfile::Options { strict, lines, read_file: &|path| fs::read(path) };
+        let mut diagnostics = Diagnostics::default();
+        let assembled = lectern_classfile::assemble(sources, &options, &mut diagnostics);
+        self.report(sources, &diagnostics);
+        assembled
+    }
+
+    fn check_classes(&mut self, files: &ClassFiles) {
+        for ((name, bytes), faults) in files.iter().zip(lectern_classfile::check(files)) {
+            self.report_faults(name, bytes, faults);
+        }
+    }
+
+    fn report_faults(&mut self, name: &str, bytes: &[u8], faults: Vec<Diagnostic>) {
+        if !faults.is_empty() {
+            let (dump, diagnostics) = lectern_classfile::locate_faults(name, bytes, faults);
+            self.report(&dump, &diagnostics);
+        }
+    }
+
+    fn report(&mut self, sources: &Sources, diagnostics: &Diagnostics) {
+        self.is_refused |= diagnostics.has_errors();
+        self.messages += &diagnostics.render(sources, self.format);
+    }
+
+    fn verdict(&self) -> Result<(), Error> {
+        if self.is_refused { Err(Error::Refused) } else { Ok(()) }
+    }
+
+    fn write(&mut self, folder: &Path, relative: &str, bytes: &[u8]) -> Result<(), Error> {
+        let path = folder.join(relative);
+        let parent = path.parent().unwrap_or(folder);
+        let action = || format!("make the folder `{}`", parent.display());
+        fs::create_dir_all(parent).map_err(|cause| Error::io(&action(), &cause))?;
+        let line = format!("Generated: {}\n", path.display());
+        Destination::new(Some(path), self.paths, &crate::jvm::TARGET)?.write(bytes)?;
+        self.output += &line;
+        Ok(())
+    }
+}
+
+fn file_name(class: &Class, origin: &str) -> Result<String, Error> {
+    let refusal = || format!("the class in `{origin}` has a name that is no relative path");
+    class.file_name().ok_or_else(|| Error::Failed(refusal()))
+}
+
+/// A file's name for messages, and its bytes; `-` is standard input.
+fn read(path: &Path) -> Result<(String, Vec<u8>), Error> {
+    const MOST_BYTES: u64 = 1 << 30;
+    let mut bytes = Vec::new();
+    let (name, outcome) = match is_standard_stream(path) {
+        true => ("<stdin>".into(), io::stdin().take(MOST_BYTES).read_to_end(&mut bytes)),
+        false => {
+            let outcome =
+                File::open(path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes));
+            (path.display().to_string(), outcome)
+        }
+    };
+    outcome.map_err(|cause| Error::io(&format!("read `{name}`"), &cause))?;
+    Ok((name, bytes))
+}
+
+fn read_texts(paths: &[PathBuf], encoding: Option<&str>) -> Result<Sources, Error> {
+    // Java also spells these names with `_`, as in `ISO8859_1`.
+    let find = |label: &str| {
+        let named = |label: &str| encoding_rs::Encoding::for_label(label.as_bytes());
+        let found = named(label).or_else(|| named(&label.replace('_', "-")));
+        found.ok_or_else(|| Error::Usage(format!("the encoding `{label}` is not known")))
+    };
+    let (encoding, mut sources) = (encoding.map(find).transpose()?, Sources::default());
+    for path in paths {
+        let (name, bytes) = read(path)?;
+        let decoded = encoding.map(|encoding| encoding.decode(&bytes).0);
+        let text = read_source(decoded.as_ref().map_or(&bytes[..], |text| text.as_bytes()));
+        sources.add(&name, text.map_err(|cause| Error::io(&format!("read `{name}`"), &cause))?);
+    }
+    Ok(sources)
+}
+
+fn read_jar(name: &str, bytes: &[u8]) -> Result<jar::Jar, Error> {
+    jar::read(bytes).map_err(|cause| Error::io(&format!("read `{name}` as a jar"), &cause))
+}
+
+fn read_classes(paths: &[PathBuf]) -> Result<ClassFiles, Error> {
+    let mut files = Vec::new();
+    for path in paths {
+        let (name, bytes) = read(path)?;
+        if jar::is_jar(&bytes) || has_extension(path, "jar") {
+            let classes = read_jar(&name, &bytes)?.classes.into_iter();
+            files.extend(classes.map(|(inside, bytes)| (format!("{name}!/{inside}"), bytes)));
+        } else {
+            files.push((name, bytes));
+        }
+    }
+    Ok(files)
+}
+
+/// The readable class files in the same folders as these, which `java` would find as well.
+fn neighbours(paths: &[PathBuf]) -> impl Iterator<Item = (String, Vec<u8>)> {
+    let classes = paths.iter().filter(|path| has_extension(path, "class"));
+    let mut folders: Vec<PathBuf> = classes.map(|path| path.with_file_name(".")).collect();
+    folders.dedup();
+    let entries = folders.into_iter().flat_map(fs::read_dir).flatten().flatten();
+    let files = entries
+        .map(|entry| entry.path())
+        .filter(|path| has_extension(path, "class") && path.is_file());
+    files.filter_map(|path| {
+        let bytes = fs::read(&path).ok()?;
+        let proper = Reading::of(&bytes).class.file_name()?;
+        (Path::new(&proper).file_name() == path.file_name()).then_some((proper, bytes))
+    })
+}
