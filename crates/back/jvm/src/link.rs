@@ -121,10 +121,8 @@ impl<'a> Linker<'a> {
         // The methods that split, dispatch and bounce lie on the stack too.
         let is_split = self.bodies[&id].methods.len() > 1;
         let bounces = self.program.calls.bounces(Target::Function(id));
-        frame
-            * (1 + 2 * u64::from(is_split)
-                + u64::from(graph.calls_values(id))
-                + 2 * u64::from(bounces))
+        let helpers = 2 * u64::from(is_split) + u64::from(graph.calls_values(id));
+        frame * (1 + u64::from(bounces)) + FRAME_OVERHEAD * helpers
     }
 
     fn ask(&mut self, needs: impl IntoIterator<Item = Need>) {
