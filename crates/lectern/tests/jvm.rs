@@ -105,14 +105,14 @@ fn a_long_function_is_cut_into_methods_that_hotspot_compiles() {
 
 #[test]
 fn a_full_constant_pool_goes_on_in_another_class() {
-    let functions = repeat(7000, |i| {
+    let functions = repeat(10_000, |i| {
         let below = if i == 0 { "1".into() } else { format!("f{}(x + 1)", i - 1) };
         format!(
             "int g{i}[2]; int f{i}(int x) {{ g{i}[x & 1] += {}; return {below} ^ g{i}[1]; }}\n",
             99_999 + i
         )
     });
-    let source = functions + "int main() { cout << f6999(0); }";
+    let source = functions + "int main() { cout << f9999(0); }";
     assert!(agrees_with_interpreter(&source).contains(".class final Main$part1"));
 
     let folder = folder_with(&source);
