@@ -14,6 +14,22 @@ pub const LANGUAGES: &[Language] = &[
         stages: &["tokens", "cst", "ast", "symbols", "typed"],
         show: Some(show_cmm),
     },
+    Language { extensions: &["ss", "scm"], ..scheme::<0>("scheme") },
+    scheme::<1>("scheme-1"),
+    scheme::<2>("scheme-2"),
+    scheme::<3>("scheme-3"),
+    scheme::<4>("scheme-4"),
+    scheme::<5>("scheme-5"),
+    scheme::<6>("scheme-6"),
+    scheme::<7>("scheme-7"),
+    scheme::<8>("scheme-8"),
+    scheme::<9>("scheme-9"),
+    scheme::<10>("scheme-10"),
+    scheme::<11>("scheme-11"),
+    scheme::<12>("scheme-12"),
+    scheme::<13>("scheme-13"),
+    scheme::<14>("scheme-14"),
+    scheme::<15>("scheme-15"),
     Language {
         name: "ir",
         extensions: &["lir"],
@@ -83,6 +99,29 @@ fn show_cmm(stage: &str, sources: &Sources, found: &mut Diagnostics) -> String {
         _ => lectern_cmm::Stage::Typed,
     };
     lectern_cmm::show(sources, stage, found).unwrap_or_default()
+}
+
+/// The language of one week, or for 0 whichever of Scheme's languages a program is in.
+const fn scheme<const WEEK: u8>(name: &'static str) -> Language {
+    use lectern_scheme::{Stage, Week};
+    Language {
+        name,
+        extensions: &[],
+        compile: |sources, module, _, found| {
+            lectern_scheme::compile(sources, Week::numbered(WEEK), module, found);
+        },
+        check: |sources, found| lectern_scheme::check(sources, Week::numbered(WEEK), found),
+        stages: &["tokens", "cst", "ast", "typed"],
+        show: Some(|stage, sources, found| {
+            let stage = match stage {
+                "tokens" => Stage::Tokens,
+                "cst" => Stage::Cst,
+                "ast" => Stage::Ast,
+                _ => Stage::Typed,
+            };
+            lectern_scheme::show(sources, Week::numbered(WEEK), stage, found).unwrap_or_default()
+        }),
+    }
 }
 
 fn compile_ir(sources: &Sources, module: &mut Module, extent: Extent, found: &mut Diagnostics) {

@@ -259,7 +259,16 @@ impl<'a> Machine<'a> {
     fn host(&mut self, host: Host) -> Result<i64, Error> {
         let [first, second, start, count] = [0, 1, 2, 3].map(|register| *self.register(register));
         let byte_or_end = |byte: Option<u8>| byte.map_or(-1, i64::from);
+        let [x, y] = [first, second].map(|bits| f64::from_bits(bits as u64));
+        let float = |result: f64| Ok(result.to_bits() as i64);
         match host {
+            Host::Sin => float(libm::sin(x)),
+            Host::Cos => float(libm::cos(x)),
+            Host::Tan => float(libm::tan(x)),
+            Host::Exp => float(libm::exp(x)),
+            Host::Log => float(libm::log(x)),
+            Host::Atan2 => float(libm::atan2(x, y)),
+            Host::Pow => float(libm::pow(x, y)),
             Host::Write => {
                 let is_inside = start >= 0 && count >= 0 && start + count <= slice_length(second);
                 let mut memory = Memory(&mut self.memory);

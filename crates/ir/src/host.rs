@@ -43,6 +43,19 @@ hosts! {
     /// `argument, index`: a byte of an argument from 0 to 255, or -1 just past its end.
     ArgumentByte   "host_argument_byte"   (I32, I32) -> I32;
 
+    // These come from a maths library, so their last digit may differ between targets.
+
+    Sin            "host_sin"             (F64) -> F64;
+    Cos            "host_cos"             (F64) -> F64;
+    Tan            "host_tan"             (F64) -> F64;
+    Exp            "host_exp"             (F64) -> F64;
+    /// The natural logarithm.
+    Log            "host_log"             (F64) -> F64;
+    /// `y, x`.
+    Atan2          "host_atan2"           (F64, F64) -> F64;
+    /// `base, power`.
+    Pow            "host_pow"             (F64, F64) -> F64;
+
     // Only lowered code calls the rest, so only the native target has them.
 
     /// `to, from, bytes`; the two may overlap.

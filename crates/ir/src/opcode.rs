@@ -33,7 +33,7 @@ opcodes! {
     Local        "local"         Handle  Special      [CONSTANT];
     /// The place of an enclosing function's local, until nested functions are lifted.
     Outer        "outer"         Handle  Special      [CONSTANT, TYPED];
-    /// A reference to a vector of `i8` that is never written.
+    /// A reference to a vector of `i8` that is never written. Equal bytes are one object.
     Bytes        "bytes"         Handle  Special      [CONSTANT];
     /// The address of a method's table of functions, indexed by header.
     Methods      "methods"       Method  Special      [CONSTANT, LOWERED];

@@ -19,6 +19,7 @@ mod abi;
 mod heap;
 mod io;
 mod layout;
+mod maths;
 mod stack;
 mod stubs;
 mod system;

@@ -6,7 +6,7 @@
 use core::arch::global_asm;
 
 use crate::abi::YOUNG_BIT;
-use crate::{heap, io, stack};
+use crate::{heap, io, maths, stack};
 
 /// Defines functions that give the addresses of labels in the assembly below.
 macro_rules! addresses {
@@ -45,6 +45,13 @@ plain_entries! {
     "lectern_host_exit" => io::exit,
     "lectern_host_argument_count" => io::argument_count,
     "lectern_host_argument_byte" => io::argument_byte,
+    "lectern_host_sin" => maths::sin,
+    "lectern_host_cos" => maths::cos,
+    "lectern_host_tan" => maths::tan,
+    "lectern_host_exp" => maths::exp,
+    "lectern_host_log" => maths::log,
+    "lectern_host_atan2" => maths::atan2,
+    "lectern_host_pow" => maths::pow,
     "lectern_host_remember" => heap::remember_elements,
     "lectern_host_stack_allocate" => stack::allocate_array,
     "lectern_host_stack_mark" => stack::mark_arrays,
