@@ -22,7 +22,8 @@ const FILES: &[&str] = &[
 ];
 
 /// Inlining a function whose name starts so would cost each build more than it could save.
-const NEVER_INLINED: &[&str] = &["io_write_", "io_read_", "fail_", "error_report_", "text_copy", "word_reach"];
+const NEVER_INLINED: &[&str] =
+    &["io_write_", "io_read_", "fail_", "error_report_", "text_copy", "word_reach"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=source");

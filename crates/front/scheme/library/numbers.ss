@@ -169,9 +169,11 @@
       (%fixnum-power (%number base) (%number power))))
 
 (define (%flonum-power base power)
-  (if (and (< base 0.0) (< (%floor power) power))
-      (%fail-expected "an integer power for a negative base" power)
-      (%pow base power)))
+  (cond [(and (< base 0.0) (< (%floor power) power))
+         (%fail-expected "an integer power for a negative base" power)]
+        ;; The maths libraries disagree on these.
+        [(or (= base 1.0) (and (= base -1.0) (= (%abs power) +inf.0))) 1.0]
+        [else (%pow base power)]))
 
 (define (%fixnum-power base power)
   (if (< power 0)

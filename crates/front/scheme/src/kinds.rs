@@ -9,8 +9,20 @@ use crate::program::RecordType;
 pub(crate) struct Kinds(u64);
 
 const NAMES: [&str; 14] = [
-    "fixnum", "flonum", "#f", "#t", "()", "void", "eof", "unassigned", "char", "string", "symbol",
-    "pair", "vector", "procedure",
+    "fixnum",
+    "flonum",
+    "#f",
+    "#t",
+    "()",
+    "void",
+    "eof",
+    "unassigned",
+    "char",
+    "string",
+    "symbol",
+    "pair",
+    "vector",
+    "procedure",
 ];
 
 impl Kinds {

@@ -43,7 +43,12 @@ pub enum Stage {
 
 /// Adds a program to a module that has the library's declarations. A refused one adds nothing.
 /// With no week, a valid program of any week is taken as that, and all else as everyday Scheme.
-pub fn compile(sources: &Sources, week: Option<Week>, module: &mut Module, diagnostics: &mut Diagnostics) {
+pub fn compile(
+    sources: &Sources,
+    week: Option<Week>,
+    module: &mut Module,
+    diagnostics: &mut Diagnostics,
+) {
     with_reading(sources, week, diagnostics, |file, _, reading| match reading {
         Reading::Words(week, program) => words::lower(program, week, file, module),
         Reading::Scheme(mut program) => {
@@ -60,26 +65,37 @@ pub fn check(sources: &Sources, week: Option<Week>, diagnostics: &mut Diagnostic
 
 /// The statements of a program of week 1, if it is one.
 pub fn week_one(sources: &Sources, diagnostics: &mut Diagnostics) -> Option<Vec<Statement>> {
-    with_reading(sources, Some(Week::new(1)), diagnostics, |_, forms, _| weeks::week_one_statements(&forms[0]))
+    with_reading(sources, Some(Week::new(1)), diagnostics, |_, forms, _| {
+        weeks::week_one_statements(&forms[0])
+    })
 }
 
 /// A stage of a program as text. None if mistakes kept it from being reached.
-pub fn show(sources: &Sources, week: Option<Week>, stage: Stage, diagnostics: &mut Diagnostics) -> Option<String> {
+pub fn show(
+    sources: &Sources,
+    week: Option<Week>,
+    stage: Stage,
+    diagnostics: &mut Diagnostics,
+) -> Option<String> {
     let outline = |forms: &[Form]| {
         let mut outline = Outline::default();
         forms.iter().for_each(|form| form.outline(&mut outline));
         outline.to_string()
     };
     match stage {
-        Stage::Tokens => with_forms(sources, diagnostics, |file, _, _| Ok(dump_tokens(file, &read::tokens(file)))),
-        Stage::Cst => with_forms(sources, diagnostics, |_, _, forms| Ok(outline(forms))),
-        Stage::Ast | Stage::Typed => with_reading(sources, week, diagnostics, |_, forms, reading| match reading {
-            Reading::Words(..) => outline(forms),
-            Reading::Scheme(mut program) => {
-                let analysis = (stage == Stage::Typed).then(|| analyze::analyze(&mut program));
-                show::outline(&program, analysis.as_ref()).to_string()
-            }
+        Stage::Tokens => with_forms(sources, diagnostics, |file, _, _| {
+            Ok(dump_tokens(file, &read::tokens(file)))
         }),
+        Stage::Cst => with_forms(sources, diagnostics, |_, _, forms| Ok(outline(forms))),
+        Stage::Ast | Stage::Typed => {
+            with_reading(sources, week, diagnostics, |_, forms, reading| match reading {
+                Reading::Words(..) => outline(forms),
+                Reading::Scheme(mut program) => {
+                    let analysis = (stage == Stage::Typed).then(|| analyze::analyze(&mut program));
+                    show::outline(&program, analysis.as_ref()).to_string()
+                }
+            })
+        }
     }
 }
 
@@ -103,7 +119,10 @@ fn with_forms<T>(
     let (file, arena) = (sources.files().first()?, Bump::new());
     let mut reader = Reader::new(&arena);
     let forms = reader.file(file).map_err(|error| vec![error]);
-    forms.and_then(|forms| work(file, &mut reader, forms)).map_err(|errors| diagnostics.extend(errors)).ok()
+    forms
+        .and_then(|forms| work(file, &mut reader, forms))
+        .map_err(|errors| diagnostics.extend(errors))
+        .ok()
 }
 
 fn with_reading<T>(
@@ -112,17 +131,26 @@ fn with_reading<T>(
     diagnostics: &mut Diagnostics,
     work: impl for<'a> FnOnce(&'a SourceFile, &'a [Form<'a>], Reading<'a>) -> T,
 ) -> Option<T> {
-    with_forms(sources, diagnostics, |file, reader, forms| Ok(work(file, forms, understand(forms, week, reader)?)))
+    with_forms(sources, diagnostics, |file, reader, forms| {
+        Ok(work(file, forms, understand(forms, week, reader)?))
+    })
 }
 
-fn understand<'a>(forms: &'a [Form<'a>], week: Option<Week>, reader: &mut Reader<'a>) -> Result<Reading<'a>, Refusal> {
-    if let Some(errors) = week.map(|week| weeks::verify(week, forms)).filter(|errors| !errors.is_empty()) {
+fn understand<'a>(
+    forms: &'a [Form<'a>],
+    week: Option<Week>,
+    reader: &mut Reader<'a>,
+) -> Result<Reading<'a>, Refusal> {
+    if let Some(errors) =
+        week.map(|week| weeks::verify(week, forms)).filter(|errors| !errors.is_empty())
+    {
         return Err(errors);
     }
     let program = match week.or_else(|| weeks::infer(forms)) {
         Some(week) if week.has(Feature::Words) => return Ok(Reading::Words(week, &forms[0])),
         Some(_) => expand(forms, Dialect::Weekly, reader)?,
-        None => expand(forms, Dialect::Everyday, reader).map_err(|errors| weeks::nearer_reading(forms, errors))?,
+        None => expand(forms, Dialect::Everyday, reader)
+            .map_err(|errors| weeks::nearer_reading(forms, errors))?,
     };
     Ok(Reading::Scheme(Box::new(program)))
 }

@@ -138,7 +138,8 @@ macro_rules! tables {
 }
 
 /// The properties of characters, by the names of their primitives.
-pub(crate) const TABLES: &[(&str, &[u8])] = tables!("upcase", "downcase", "alphabetic", "numeric", "whitespace");
+pub(crate) const TABLES: &[(&str, &[u8])] =
+    tables!("upcase", "downcase", "alphabetic", "numeric", "whitespace");
 
 impl Prim {
     /// The primitive of this name, and how many operands it takes.
@@ -222,7 +223,9 @@ impl Prim {
             "%names" => (Names, 0),
             "%stand-in" => (StandIn, 0),
             "%record?" => (Is(Sort::AnyRecord), 1),
-            _ if let Some(index) = TABLES.iter().position(|table| table.0 == name) => (Table(index as u8), 0),
+            _ if let Some(index) = TABLES.iter().position(|table| table.0 == name) => {
+                (Table(index as u8), 0)
+            }
             _ => {
                 let index = ROUTINES.iter().position(|routine| routine.0 == name)?;
                 (Routine(index as u8), ROUTINES[index].2.len())
@@ -255,7 +258,9 @@ impl Prim {
         use Prim::*;
         match self {
             Eq | Eqv | Compare(_) => Kinds::BOOLEAN,
-            Quotient | Remainder | Modulo | Truncate | CharCode | Length(_) | Line | Who => Kinds::FIXNUM,
+            Quotient | Remainder | Modulo | Truncate | CharCode | Length(_) | Line | Who => {
+                Kinds::FIXNUM
+            }
             Inexact | Float(_) => Kinds::FLONUM,
             CodeChar => Kinds::CHAR,
             Expect(_) | Put(_) | Link | SetElement(_) | Initialize | SetField(..) => Kinds::VOID,
@@ -267,8 +272,15 @@ impl Prim {
             Construct(record) => Sort::Record(record).kinds(),
             RecordName | Names | Table(_) => Kinds::SYMBOL,
             Routine(index) => ROUTINES[index as usize].3,
-            Is(_) | Defined | Arithmetic(_) | Get(_) | Element(Sequence::Vector) | Field(..) | Apply
-            | Escape | MayCycle => Kinds::NONE,
+            Is(_)
+            | Defined
+            | Arithmetic(_)
+            | Get(_)
+            | Element(Sequence::Vector)
+            | Field(..)
+            | Apply
+            | Escape
+            | MayCycle => Kinds::NONE,
         }
     }
 }

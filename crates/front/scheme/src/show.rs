@@ -39,12 +39,17 @@ impl Printer<'_, '_> {
             Op::Constant(Constant::Symbol(symbol)) => format!("'{}", symbol.text.escape_debug()),
             Op::Constant(Constant::Only(kind)) => kind.spell(),
             Op::Ref(var, _) => self.name(var),
-            Op::Define(var) | Op::Set(var) if node.site.offset.is_none() && program[var].name.is_none() => return,
+            Op::Define(var) | Op::Set(var)
+                if node.site.offset.is_none() && program[var].name.is_none() =>
+            {
+                return;
+            }
             Op::Define(var) => format!("define {}", self.name(var)),
             Op::Set(var) => format!("set! {}", self.name(var)),
             Op::Lambda(lambda) => return self.procedure(lambda),
             Op::Fix(first) => {
-                let written = program.group(first).filter(|&lambda| program[lambda].offset.is_some());
+                let written =
+                    program.group(first).filter(|&lambda| program[lambda].offset.is_some());
                 return written.for_each(|lambda| self.procedure(lambda));
             }
             Op::If => "if".to_owned(),
@@ -56,8 +61,11 @@ impl Printer<'_, '_> {
             Op::Loop(_) => "enter".to_owned(),
         };
         match self.analysis {
-            Some((flow, _)) if !flow.is_reached(expr) => return self.outline.leaf("never runs", span(node.site.offset)),
-            _ if matches!(node.op, Op::Constant(_) | Op::Define(_) | Op::Set(_) | Op::Sequence) => {}
+            Some((flow, _)) if !flow.is_reached(expr) => {
+                return self.outline.leaf("never runs", span(node.site.offset));
+            }
+            _ if matches!(node.op, Op::Constant(_) | Op::Define(_) | Op::Set(_) | Op::Sequence) => {
+            }
             Some((flow, _)) => label += &format!(" : {}", flow.kinds(expr).spell()),
             None => {}
         }
@@ -71,15 +79,19 @@ impl Printer<'_, '_> {
 
     fn procedure(&mut self, lambda: Lambda) {
         let procedure = &self.program[lambda];
-        let mut params: Vec<String> = procedure.params.iter().map(|&param| self.name(param)).collect();
+        let mut params: Vec<String> =
+            procedure.params.iter().map(|&param| self.name(param)).collect();
         if procedure.has_rest {
             params.insert(procedure.required(), ".".to_owned());
         }
         let keyword = if procedure.role == Role::Loop { "loop" } else { "lambda" };
         let name = procedure.var.map_or(String::new(), |var| format!(" {}", self.name(var)));
         let mut label = format!("{keyword}{name} ({})", params.join(" "));
-        if let Some((_, closures)) = self.analysis.filter(|(_, closures)| !closures.free[lambda].is_empty()) {
-            let free: Vec<String> = closures.free[lambda].iter().map(|&var| self.name(var)).collect();
+        if let Some((_, closures)) =
+            self.analysis.filter(|(_, closures)| !closures.free[lambda].is_empty())
+        {
+            let free: Vec<String> =
+                closures.free[lambda].iter().map(|&var| self.name(var)).collect();
             let how = if closures.is_closure[lambda] { "closed over" } else { "lifted with" };
             label += &format!(", {how} {}", free.join(" "));
         }

@@ -31,6 +31,13 @@ const METHODS: &[(&str, Writer)] = &[
     ("rt$write(I[BIIII)V", streams::write_window),
     ("rt$flush(I)V", streams::flush),
     ("rt$read_byte()I", streams::read_byte),
+    ("rt$sin(D)D", |code, params| strict_math(code, params, "sin(D)D")),
+    ("rt$cos(D)D", |code, params| strict_math(code, params, "cos(D)D")),
+    ("rt$tan(D)D", |code, params| strict_math(code, params, "tan(D)D")),
+    ("rt$exp(D)D", |code, params| strict_math(code, params, "exp(D)D")),
+    ("rt$log(D)D", |code, params| strict_math(code, params, "log(D)D")),
+    ("rt$atan2(DD)D", |code, params| strict_math(code, params, "atan2(DD)D")),
+    ("rt$pow(DD)D", |code, params| strict_math(code, params, "pow(DD)D")),
     ("rt$bytes(Ljava/lang/String;)[B", values::bytes),
     ("rt$box(J)Ljava/lang/Object;", values::box_integer),
     ("rt$differ(Ljava/lang/Object;Ljava/lang/Object;)Z", values::differ),
@@ -38,6 +45,11 @@ const METHODS: &[(&str, Writer)] = &[
     ("rt$packed_array([Ljava/lang/Object;)Ljava/lang/Object;", values::packed_array),
     ("rt$packed_number([Ljava/lang/Object;I)I", values::packed_number),
 ];
+
+fn strict_math(code: &mut Routine, params: &[Var], method: &str) {
+    code.load_all(params);
+    code.invoke(&format!("java/lang/StrictMath/{method}"));
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Support(usize);

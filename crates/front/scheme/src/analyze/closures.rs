@@ -82,16 +82,23 @@ impl Analysis<'_, '_> {
                 self.procedure(lambda);
             }
             Op::Fix(first) => {
-                program.group(first).flat_map(|lambda| program[lambda].var).for_each(|var| self.bind(var));
+                program
+                    .group(first)
+                    .flat_map(|lambda| program[lambda].var)
+                    .for_each(|var| self.bind(var));
                 program.group(first).for_each(|lambda| self.procedure(lambda));
             }
             Op::Call => {
-                if let Some(var) = program.named_var(parts[0]).filter(|&var| program[var].procedure.is_some()) {
+                if let Some(var) =
+                    program.named_var(parts[0]).filter(|&var| program[var].procedure.is_some())
+                {
                     self.mention(var, false);
                     parts = &parts[1..];
                 }
                 match self.flow.target(program, expr) {
-                    Target::Clause(callee) if is_tail => self.tail_callers[callee].push(self.function),
+                    Target::Clause(callee) if is_tail => {
+                        self.tail_callers[callee].push(self.function)
+                    }
                     Target::Unknown if is_tail => self.open_ended.push(self.function),
                     _ => {}
                 }

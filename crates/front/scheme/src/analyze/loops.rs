@@ -20,7 +20,8 @@ pub(super) fn run(program: &mut Program) {
     let mentions = mentions(program);
     // Inner procedures come later in the table, and are settled first.
     for lambda in program.lambdas.keys().rev() {
-        let (Mentions { is_live, is_value, calls }, procedure) = (&mentions[lambda], &program[lambda]);
+        let (Mentions { is_live, is_value, calls }, procedure) =
+            (&mentions[lambda], &program[lambda]);
         let is_local = procedure.var.is_some_and(|var| !program[var].is_top_level);
         if !is_live {
             program[lambda].role = Role::Dropped;
@@ -28,7 +29,9 @@ pub(super) fn run(program: &mut Program) {
             continue;
         } else if let [call] = calls[..] {
             program.substitute_body(call, lambda);
-        } else if !procedure.has_rest && let Some(entry) = only_entry(program, lambda, calls) {
+        } else if !procedure.has_rest
+            && let Some(entry) = only_entry(program, lambda, calls)
+        {
             let arguments = Exprs::from_slice(&program.parts(entry)[1..]);
             program.replace(entry, Op::Loop(lambda), &arguments);
             program[lambda].role = Role::Loop;
@@ -37,7 +40,8 @@ pub(super) fn run(program: &mut Program) {
 }
 
 fn mentions(program: &Program) -> SecondaryMap<Lambda, Mentions> {
-    let mut mentions: SecondaryMap<Lambda, Mentions> = SecondaryMap::with_capacity(program.lambdas.len());
+    let mut mentions: SecondaryMap<Lambda, Mentions> =
+        SecondaryMap::with_capacity(program.lambdas.len());
     let mut mention = |first: Lambda, call: Option<Expr>, pending: &mut Vec<Expr>| {
         mentions[first].calls.extend(call);
         for clause in program.clauses(first) {
@@ -60,7 +64,9 @@ fn mentions(program: &Program) -> SecondaryMap<Lambda, Mentions> {
                 mention(callee, Some(expr), &mut pending);
                 pending.extend(operands);
             }
-            (Op::Ref(var, _), _) if let Some(lambda) = program[var].procedure => mention(lambda, None, &mut pending),
+            (Op::Ref(var, _), _) if let Some(lambda) = program[var].procedure => {
+                mention(lambda, None, &mut pending)
+            }
             (Op::Lambda(lambda), _) => mention(lambda, None, &mut pending),
             (_, parts) => pending.extend(parts),
         }

@@ -22,7 +22,8 @@ pub(super) fn check_early_variables(program: &mut Program) {
 }
 
 pub(super) fn run(program: &mut Program) {
-    let mut same: SecondaryMap<Var, PackedOption<Expr>> = SecondaryMap::with_capacity(program.vars.len());
+    let mut same: SecondaryMap<Var, PackedOption<Expr>> =
+        SecondaryMap::with_capacity(program.vars.len());
     for expr in program.nodes.keys() {
         match program[expr].op {
             Op::Define(var) if !program[var].is_assigned => {
@@ -62,7 +63,10 @@ fn name_operator(program: &mut Program, call: Expr) {
         let var = program.vars.push(Variable::default());
         program.name_procedure(var, lambda, None);
         program[operator].op = Op::Ref(var, Kinds::ALL);
-        let parts = [program.add(Op::Fix(lambda), &[], program[call].site), program.nodes.push(program[call])];
+        let parts = [
+            program.add(Op::Fix(lambda), &[], program[call].site),
+            program.nodes.push(program[call]),
+        ];
         program.replace(call, Op::Sequence, &parts);
     }
 }

@@ -45,11 +45,14 @@ impl Refiner<'_, '_> {
                     });
                 }
             }
-            Op::Try => (0..count).for_each(|index| self.conditionally(|this| this.walk(part(this, index)))),
+            Op::Try => {
+                (0..count).for_each(|index| self.conditionally(|this| this.walk(part(this, index))))
+            }
             _ => (0..count).for_each(|index| self.walk(part(self, index))),
         }
         match op {
-            Op::Prim(prim) => (0..count).for_each(|index| self.learn(part(self, index), prim.demands(index).kinds())),
+            Op::Prim(prim) => (0..count)
+                .for_each(|index| self.learn(part(self, index), prim.demands(index).kinds())),
             Op::Call => self.learn(part(self, 0), Kinds::PROCEDURE),
             Op::Lambda(lambda) | Op::Loop(lambda) => self.procedure(lambda),
             Op::Fix(first) => {
@@ -85,10 +88,14 @@ impl Refiner<'_, '_> {
         if depth == DEEPEST_TEST {
             return;
         }
-        let is_false = |expr: Expr| matches!(self.program[expr].op, Op::Constant(Constant::Only(Kinds::FALSE)));
+        let is_false = |expr: Expr| {
+            matches!(self.program[expr].op, Op::Constant(Constant::Only(Kinds::FALSE)))
+        };
         match (self.program[test].op, self.program.parts(test)) {
             (Op::Ref(..), _) => self.learn(test, if truth { !Kinds::FALSE } else { Kinds::FALSE }),
-            (Op::Prim(Prim::Is(Sort::False)), &[operand]) => self.assume(operand, !truth, depth + 1),
+            (Op::Prim(Prim::Is(Sort::False)), &[operand]) => {
+                self.assume(operand, !truth, depth + 1)
+            }
             (Op::Prim(Prim::Is(sort)), &[operand]) => {
                 self.learn(operand, if truth { sort.kinds() } else { sort.other_kinds() });
             }

@@ -32,11 +32,17 @@ pub(super) fn run(program: &mut Program) {
 fn higher_order(program: &Program) -> SecondaryMap<Lambda, bool> {
     let (mut called, mut passed) = (vec![], vec![]);
     for (expr, node) in &program.nodes {
-        if let (Op::Call | Op::Prim(Prim::Apply), [operator, operands @ ..]) = (node.op, program.parts(expr)) {
+        if let (Op::Call | Op::Prim(Prim::Apply), [operator, operands @ ..]) =
+            (node.op, program.parts(expr))
+        {
             match program.named_procedure(*operator) {
                 Some(callee) => {
                     let pairs = program[callee].params.iter().zip(operands);
-                    passed.extend(pairs.filter_map(|(&to, &from)| Some((to.as_u32(), program.named_var(from)?))));
+                    passed.extend(
+                        pairs.filter_map(|(&to, &from)| {
+                            Some((to.as_u32(), program.named_var(from)?))
+                        }),
+                    );
                 }
                 None => called.extend(program.named_var(*operator)),
             }
@@ -47,11 +53,15 @@ fn higher_order(program: &Program) -> SecondaryMap<Lambda, bool> {
     while let Some(var) = called.pop() {
         if !std::mem::replace(&mut is_called[var], true) {
             let sources = &passed[passed.partition_point(|&(to, _)| to < var.as_u32())..];
-            called.extend(sources.iter().take_while(|&&(to, _)| to == var.as_u32()).map(|&(_, from)| from));
+            called.extend(
+                sources.iter().take_while(|&&(to, _)| to == var.as_u32()).map(|&(_, from)| from),
+            );
         }
     }
     let mut is_higher_order = SecondaryMap::new();
-    for (lambda, procedure) in program.lambdas.iter().filter(|(_, procedure)| procedure.site.is_none()) {
+    for (lambda, procedure) in
+        program.lambdas.iter().filter(|(_, procedure)| procedure.site.is_none())
+    {
         is_higher_order[lambda] = procedure.params.iter().any(|&param| is_called[param]);
     }
     is_higher_order
@@ -87,8 +97,12 @@ impl Specializer<'_, '_> {
         match self.program[expr].op {
             Op::Constant(_) | Op::Fix(_) => {}
             Op::Lambda(lambda) => self.visit(lambda),
-            Op::Ref(var, _) => self.program[var].procedure.into_iter().for_each(|lambda| self.visit(lambda)),
-            Op::Call if let Some(callee) = self.program.named_procedure(self.program.parts(expr)[0]) => {
+            Op::Ref(var, _) => {
+                self.program[var].procedure.into_iter().for_each(|lambda| self.visit(lambda))
+            }
+            Op::Call
+                if let Some(callee) = self.program.named_procedure(self.program.parts(expr)[0]) =>
+            {
                 self.walk_parts(expr, 1);
                 with_stack(|| self.known_call(expr, callee));
             }
@@ -102,7 +116,8 @@ impl Specializer<'_, '_> {
     }
 
     fn known_call(&mut self, call: Expr, callee: Lambda) {
-        let Some(clause) = self.program.clause_for(callee, self.program.parts(call).len() - 1) else {
+        let Some(clause) = self.program.clause_for(callee, self.program.parts(call).len() - 1)
+        else {
             return self.visit(callee);
         };
         if self.program[clause].role == Role::Template {
@@ -145,7 +160,9 @@ impl Specializer<'_, '_> {
             pending.extend(self.program.parts(expr));
             match self.program[expr].op {
                 Op::Lambda(inner) => pending.push(self.program[inner].body),
-                Op::Fix(first) => pending.extend(self.program.siblings(first).map(|l| self.program[l].body)),
+                Op::Fix(first) => {
+                    pending.extend(self.program.siblings(first).map(|l| self.program[l].body))
+                }
                 _ => {}
             }
         }
@@ -199,7 +216,8 @@ impl Specializer<'_, '_> {
 
     fn copy_group(&mut self, first: Lambda) -> Lambda {
         let group: Vec<Lambda> = self.program.siblings(first).collect();
-        let rename = |&lambda: &Lambda| self.rename(self.program[lambda].var.expect("it has a name"));
+        let rename =
+            |&lambda: &Lambda| self.rename(self.program[lambda].var.expect("it has a name"));
         let vars: Vec<Var> = group.iter().map(rename).collect();
         let mut copies = None;
         for (lambda, var) in group.into_iter().zip(vars) {

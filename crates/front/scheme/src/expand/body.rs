@@ -68,7 +68,12 @@ impl<'a> Expander<'a, '_> {
         self.scoped(|this| {
             let mut items = vec![];
             for binding in bindings {
-                this.add_definition(&binding[0], &binding[0], Source::Form(&binding[1]), &mut items);
+                this.add_definition(
+                    &binding[0],
+                    &binding[0],
+                    Source::Form(&binding[1]),
+                    &mut items,
+                );
             }
             items.push(Item { form: &body[0], var: None, source: Source::Body(body) });
             this.items(&items)
@@ -108,7 +113,8 @@ impl<'a> Expander<'a, '_> {
                     self.add_definition(form, name, Source::Form(value), items);
                 }
                 (Some("define"), [_, heading, body @ ..])
-                    if !body.is_empty() && let Some((name, formals)) = Formals::of_heading(heading) =>
+                    if !body.is_empty()
+                        && let Some((name, formals)) = Formals::of_heading(heading) =>
                 {
                     self.add_definition(form, name, Source::Procedure(formals, body), items);
                 }
@@ -117,7 +123,9 @@ impl<'a> Expander<'a, '_> {
                     let source = Source::Expanded(self.malformed(form));
                     // Uses of the name are not further mistakes.
                     match form.items().get(1).map(|name| name.items().first().unwrap_or(name)) {
-                        Some(name) if name.symbol().is_some() => self.add_definition(form, name, source, items),
+                        Some(name) if name.symbol().is_some() => {
+                            self.add_definition(form, name, source, items)
+                        }
                         _ => items.push(Item { form, var: None, source }),
                     }
                 }
@@ -174,10 +182,13 @@ impl<'a> Expander<'a, '_> {
             let own = uses[first..].iter().take_while(move |&&(item, _)| item as usize == user);
             own.map(|&(_, used)| used as usize)
         };
-        let procedure = |this: &Self, item: usize| match (items[item].var, this.program[values[item]].op) {
-            (Some(var), Op::Lambda(lambda)) if !this.program[var].is_assigned => Some((var, lambda)),
-            _ => None,
-        };
+        let procedure =
+            |this: &Self, item: usize| match (items[item].var, this.program[values[item]].op) {
+                (Some(var), Op::Lambda(lambda)) if !this.program[var].is_assigned => {
+                    Some((var, lambda))
+                }
+                _ => None,
+            };
         let mut states = vec![State::Waiting; items.len()];
         let (mut parts, mut reached) = (vec![], vec![]);
         let mut defined = rustc_hash::FxHashSet::default();
@@ -207,7 +218,9 @@ impl<'a> Expander<'a, '_> {
             let is_early = std::mem::replace(&mut states[index], State::Bound) == State::Early;
             parts.push(self.at(item.form, |this| match item.var {
                 None => values[index],
-                Some(var) if !defined.insert(var) || is_early => this.add(Op::Set(var), &[values[index]]),
+                Some(var) if !defined.insert(var) || is_early => {
+                    this.add(Op::Set(var), &[values[index]])
+                }
                 Some(var) => this.define(var, values[index]),
             }));
         }

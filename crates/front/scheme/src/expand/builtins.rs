@@ -20,7 +20,8 @@ pub(super) struct Builtin<'a> {
 /// The letters between `c` and `r` in a name from `caar` to `cddddr`.
 fn path(name: &str) -> Option<&str> {
     let letters = name.strip_prefix('c')?.strip_suffix('r')?;
-    let is_path = (2..=4).contains(&letters.len()) && letters.bytes().all(|b| b == b'a' || b == b'd');
+    let is_path =
+        (2..=4).contains(&letters.len()) && letters.bytes().all(|b| b == b'a' || b == b'd');
     is_path.then_some(letters)
 }
 
@@ -32,7 +33,8 @@ impl<'a> Expander<'a, '_> {
 
     fn any_builtin(&self, name: &'a Symbol<'a>) -> Option<Builtin<'a>> {
         let primitive = Prim::named(name.text);
-        let exists = primitive.is_some() || self.library.has(name.text) || path(name.text).is_some();
+        let exists =
+            primitive.is_some() || self.library.has(name.text) || path(name.text).is_some();
         exists.then_some(Builtin { name, primitive })
     }
 
@@ -43,7 +45,9 @@ impl<'a> Expander<'a, '_> {
             // The message of `error` is the program's own.
             self.site.who = Some(builtin.name).filter(|name| name.text != "error");
             // The commonest output of all needs no string.
-            if let ("display" | "write-string", [Form { datum: Datum::String(text), .. }]) = (builtin.name.text, operands) {
+            if let ("display" | "write-string", [Form { datum: Datum::String(text), .. }]) =
+                (builtin.name.text, operands)
+            {
                 let text = self.text(text);
                 return self.library_call("%put", &[text]);
             }
@@ -69,28 +73,42 @@ impl<'a> Expander<'a, '_> {
             (Some((prim @ Prim::Arithmetic(_), _)), _, [first, rest @ ..]) if !rest.is_empty() => {
                 rest.iter().fold(*first, |left, &right| self.prim(prim, &[left, right]))
             }
-            (Some((Prim::Arithmetic(Operator::Add | Operator::Multiply), _)), _, [_]) => self.library_call("%number", arguments),
+            (Some((Prim::Arithmetic(Operator::Add | Operator::Multiply), _)), _, [_]) => {
+                self.library_call("%number", arguments)
+            }
             (_, "vector", _) => self.prim(Prim::Vector, arguments),
             (_, "make-vector", &[length, ref fill @ ..])
-                if let Op::Constant(Constant::Fixnum(length @ 0..=SHORT_VECTOR)) = self.program[length].op
+                if let Op::Constant(Constant::Fixnum(length @ 0..=SHORT_VECTOR)) =
+                    self.program[length].op
                     && fill.len() <= 1 =>
             {
-                let (var, fill) = (self.temporary(), fill.first().copied().unwrap_or_else(|| self.fixnum(0)));
+                let (var, fill) =
+                    (self.temporary(), fill.first().copied().unwrap_or_else(|| self.fixnum(0)));
                 let elements: Exprs = (0..length).map(|_| self.read(var)).collect();
                 let parts = [self.define(var, fill), self.prim(Prim::Vector, &elements)];
                 self.sequence(&parts)
             }
-            (_, _, &[pair]) if let Some(letters) = path(name) => letters.bytes().rfold(pair, |pair, letter| {
-                self.prim(Prim::Get(if letter == b'a' { Part::Car } else { Part::Cdr }), &[pair])
-            }),
-            _ => self.clause_call(name, arguments).unwrap_or_else(|| self.wrong_count(builtin, arguments)),
+            (_, _, &[pair]) if let Some(letters) = path(name) => {
+                letters.bytes().rfold(pair, |pair, letter| {
+                    self.prim(
+                        Prim::Get(if letter == b'a' { Part::Car } else { Part::Cdr }),
+                        &[pair],
+                    )
+                })
+            }
+            _ => self
+                .clause_call(name, arguments)
+                .unwrap_or_else(|| self.wrong_count(builtin, arguments)),
         }
     }
 
     /// How many arguments each clause requires, and whether it takes more.
     fn arities(&mut self, builtin: Builtin<'a>) -> Vec<(usize, bool)> {
         let own = builtin.primitive.map(|(_, count)| count).or(path(builtin.name.text).map(|_| 1));
-        own.map(|count| (count, false)).into_iter().chain(self.clause_arities(builtin.name.text)).collect()
+        own.map(|count| (count, false))
+            .into_iter()
+            .chain(self.clause_arities(builtin.name.text))
+            .collect()
     }
 
     fn wrong_count(&mut self, builtin: Builtin<'a>, arguments: &[Expr]) -> Expr {
@@ -116,10 +134,11 @@ impl<'a> Expander<'a, '_> {
         self.library.values.insert(name, first);
         for (required, has_rest) in self.arities(builtin) {
             let site = Site { who: Some(builtin.name), ..Site::default() };
-            let lambda = self.template(site, required, has_rest, |this, arguments| match has_rest {
-                true => this.variadic_clause_call(name, arguments),
-                false => this.builtin_call(builtin, arguments),
-            });
+            let lambda =
+                self.template(site, required, has_rest, |this, arguments| match has_rest {
+                    true => this.variadic_clause_call(name, arguments),
+                    false => this.builtin_call(builtin, arguments),
+                });
             let var = if previous.is_some() { self.temporary() } else { first };
             self.bind_in_library(var, lambda);
             if let Some(previous) = previous.replace(lambda) {
@@ -138,12 +157,21 @@ impl<'a> Expander<'a, '_> {
         body: impl FnOnce(&mut Self, &[Expr]) -> Expr,
     ) -> Lambda {
         let passed = Some(self.temporary());
-        let params: smallvec::SmallVec<_> = (0..required + usize::from(has_rest)).map(|_| self.temporary()).collect();
+        let params: smallvec::SmallVec<_> =
+            (0..required + usize::from(has_rest)).map(|_| self.temporary()).collect();
         let outer = std::mem::replace(&mut self.site, Site { passed, ..site });
         let arguments: Exprs = params.iter().map(|&param| self.read(param)).collect();
         let body = body(self, &arguments);
         self.site = outer;
         let (name, role) = (site.who, Role::Template);
-        self.program.lambdas.push(Procedure { name, role, site: passed, params, has_rest, body, ..Default::default() })
+        self.program.lambdas.push(Procedure {
+            name,
+            role,
+            site: passed,
+            params,
+            has_rest,
+            body,
+            ..Default::default()
+        })
     }
 }

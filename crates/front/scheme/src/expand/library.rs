@@ -56,7 +56,8 @@ impl<'a> Library<'a> {
             while let Some(start) = starts.next() {
                 let name = defined_name(&file[start..]);
                 while starts.next_if(|&next| defined_name(&file[next..]) == name).is_some() {}
-                let earlier = texts.insert(name, &file[start..*starts.peek().unwrap_or(&file.len())]);
+                let earlier =
+                    texts.insert(name, &file[start..*starts.peek().unwrap_or(&file.len())]);
                 debug_assert!(earlier.is_none(), "the clauses of `{name}` are apart");
             }
         }
@@ -93,14 +94,18 @@ impl<'a> Expander<'a, '_> {
         self.library.definitions.entry(name).or_insert_with(read)
     }
 
-    pub(super) fn clause_arities(&mut self, name: &'a str) -> impl Iterator<Item = (usize, bool)> + use<'a> {
+    pub(super) fn clause_arities(
+        &mut self,
+        name: &'a str,
+    ) -> impl Iterator<Item = (usize, bool)> + use<'a> {
         self.definitions(name).iter().map(arity)
     }
 
     /// None if no clause takes so many arguments.
     pub(super) fn clause_call(&mut self, name: &'a str, arguments: &[Expr]) -> Option<Expr> {
         let count = arguments.len();
-        let fits = |&(_, (required, has_rest)): &_| count == required || has_rest && count > required;
+        let fits =
+            |&(_, (required, has_rest)): &_| count == required || has_rest && count > required;
         let (clause, (required, has_rest)) = self.clause_arities(name).enumerate().find(fits)?;
         let mut packed = Exprs::from_slice(&arguments[..required]);
         if has_rest {
@@ -179,15 +184,19 @@ impl<'a> Expander<'a, '_> {
 
     /// The definitions that come before the program's own.
     pub(super) fn finish_library(&mut self) -> Vec<Expr> {
-        let [plain, expected, index, arity] = ["%fail", "%fail-expected", "%fail-index", "%fail-arity"].map(|name| {
-            let var = self.shared_procedure(name, 0);
-            self.program[var].procedure.expect("it is bound")
-        });
+        let [plain, expected, index, arity] =
+            ["%fail", "%fail-expected", "%fail-index", "%fail-arity"].map(|name| {
+                let var = self.shared_procedure(name, 0);
+                self.program[var].procedure.expect("it is bound")
+            });
         self.program.failures = Failures { plain, expected, index, arity };
-        let mut parts = Vec::from_iter(self.library.group.map(|first| self.add(Op::Fix(first), &[])));
+        let mut parts =
+            Vec::from_iter(self.library.group.map(|first| self.add(Op::Fix(first), &[])));
         if let Some(&var) = self.library.vars.get(&(SYMBOLS, 0)) {
             let symbols = std::mem::take(&mut self.symbols).into_iter();
-            let symbols: Exprs = symbols.map(|symbol| self.add(Op::Constant(Constant::Symbol(symbol)), &[])).collect();
+            let symbols: Exprs = symbols
+                .map(|symbol| self.add(Op::Constant(Constant::Symbol(symbol)), &[]))
+                .collect();
             let list = self.program.list(&symbols, self.site);
             parts.push(self.define(var, list));
         }
@@ -209,7 +218,9 @@ mod tests {
         let mut expander = Expander::new(Dialect::Everyday, &mut reader);
         for name in Library::new().texts.into_keys() {
             let name = expander.reader.symbol(name);
-            expander.in_library(Site::default(), |this| this.builtin_value(this.builtin(name).unwrap()));
+            expander.in_library(Site::default(), |this| {
+                this.builtin_value(this.builtin(name).unwrap())
+            });
         }
         assert!(expander.program.lambdas.len() > expander.library.texts.len());
     }

@@ -15,7 +15,8 @@ use rustc_hash::FxHashSet;
 use crate::kinds::Kinds;
 use crate::primitives::Prim;
 use crate::program::{
-    Constant, Expr, Exprs, Lambda, MOST_ARGUMENTS, Op, Procedure, Program, Record, Site, Var, Variable,
+    Constant, Expr, Exprs, Lambda, MOST_ARGUMENTS, Op, Procedure, Program, Record, Site, Var,
+    Variable,
 };
 use crate::read::{Datum, Form, Reader, Symbol};
 use library::Library;
@@ -91,7 +92,8 @@ impl<'a> Formals<'a> {
     /// The name and the parameters in a heading such as `(f x . rest)`.
     fn of_heading(form: &'a Form<'a>) -> Option<(&'a Form<'a>, Formals<'a>)> {
         let Formals { names, has_rest } = Formals::of(form);
-        let (name, names) = names.split_first().filter(|(_, names)| names.len() >= has_rest.into())?;
+        let (name, names) =
+            names.split_first().filter(|(_, names)| names.len() >= has_rest.into())?;
         Some((name, Formals { names, has_rest }))
     }
 }
@@ -131,7 +133,8 @@ impl<'a, 'r> Expander<'a, 'r> {
         parts.push(result);
         let body = self.sequence(&parts);
         let name = Some(self.reader.symbol("program"));
-        self.program.main = self.program.lambdas.push(Procedure { name, body, ..Default::default() });
+        self.program.main =
+            self.program.lambdas.push(Procedure { name, body, ..Default::default() });
     }
 
     fn expr(&mut self, form: &'a Form<'a>) -> Expr {
@@ -158,8 +161,15 @@ impl<'a, 'r> Expander<'a, 'r> {
         result
     }
 
-    fn combination(&mut self, form: &'a Form<'a>, head: &'a Form<'a>, parts: &'a [Form<'a>]) -> Expr {
-        if let Some(symbol) = head.symbol() && self.visible(symbol).is_none() {
+    fn combination(
+        &mut self,
+        form: &'a Form<'a>,
+        head: &'a Form<'a>,
+        parts: &'a [Form<'a>],
+    ) -> Expr {
+        if let Some(symbol) = head.symbol()
+            && self.visible(symbol).is_none()
+        {
             if let Some(expr) = self.special_form(form, symbol.text, parts) {
                 return expr;
             }
@@ -219,7 +229,8 @@ impl<'a, 'r> Expander<'a, 'r> {
 
     fn unbound(&mut self, form: &Form) -> Expr {
         if syntax::shape(form.word()).is_some() || matches!(form.word(), "else" | "=>") {
-            return self.error(form, format!("{form} is a keyword, and means nothing in this place"));
+            return self
+                .error(form, format!("{form} is a keyword, and means nothing in this place"));
         }
         let mut error = Diagnostic::error(form.span, format!("{form} is not defined"));
         if self.errors.len() < MOST_SUGGESTIONS {
@@ -271,10 +282,12 @@ impl<'a, 'r> Expander<'a, 'r> {
         body: impl FnOnce(&mut Self, &[Var]) -> Expr,
     ) -> Lambda {
         let offset = self.site.offset;
-        let lambda = self.program.lambdas.push(Procedure { offset, has_rest, ..Default::default() });
+        let lambda =
+            self.program.lambdas.push(Procedure { offset, has_rest, ..Default::default() });
         self.lambda_depth += 1;
         self.scoped(|this| {
-            let params: smallvec::SmallVec<_> = names.map(|name| this.declare(name, None)).collect();
+            let params: smallvec::SmallVec<_> =
+                names.map(|name| this.declare(name, None)).collect();
             this.program[lambda].body = body(this, &params);
             this.program[lambda].params = params;
         });

@@ -32,7 +32,8 @@ impl<'a> Expander<'a, '_> {
             Datum::Boolean(truth) => Constant::Only(if truth { Kinds::TRUE } else { Kinds::FALSE }),
             Datum::Integer(value) if FIXNUMS.contains(&value) => Constant::Fixnum(value),
             Datum::Integer(_) | Datum::Unrepresentable => {
-                return self.error(form, "an exact number must be an integer from -2^60 to 2^60 - 1");
+                return self
+                    .error(form, "an exact number must be an integer from -2^60 to 2^60 - 1");
             }
             Datum::Flonum(value) => Constant::Flonum(value),
             Datum::Char(character) => Constant::Char(character),
@@ -48,7 +49,8 @@ impl<'a> Expander<'a, '_> {
                 return self.library_call("symbol->string", &[text]);
             }
             Datum::List(items) | Datum::Dotted(items) | Datum::Vector(items, _) => {
-                let items: Exprs = with_stack(|| items.iter().map(|item| self.datum(item)).collect());
+                let items: Exprs =
+                    with_stack(|| items.iter().map(|item| self.datum(item)).collect());
                 return match form.datum {
                     Datum::List(_) => self.program.list(&items, self.site),
                     Datum::Dotted(_) => self.prim(Prim::Cons, &items),
@@ -86,16 +88,24 @@ impl<'a> Expander<'a, '_> {
                 let vector = self.library_call("list->vector", &[list]);
                 Some(self.padded(template, vector))
             }
-            Datum::Dotted([items @ .., tail]) => self.template_list(items, Tail::Template(tail), depth),
+            Datum::Dotted([items @ .., tail]) => {
+                self.template_list(items, Tail::Template(tail), depth)
+            }
             // `(a . ,b)` reads as `(a unquote b)`.
-            Datum::List([items @ .., keyword, operand]) if let Some(inner) = self.depth_after(keyword, depth) => {
+            Datum::List([items @ .., keyword, operand])
+                if let Some(inner) = self.depth_after(keyword, depth) =>
+            {
                 let value = match inner {
                     0 if keyword.word() == "unquote" => Some(self.expr(operand)),
-                    0 => Some(self.error(keyword, "`unquote-splicing` must be an element of a list")),
-                    _ => self.template_list(std::slice::from_ref(operand), Tail::Null, inner).map(|rest| {
-                        let keyword = self.quoted(keyword);
-                        self.prim(Prim::Cons, &[keyword, rest])
-                    }),
+                    0 => {
+                        Some(self.error(keyword, "`unquote-splicing` must be an element of a list"))
+                    }
+                    _ => self.template_list(std::slice::from_ref(operand), Tail::Null, inner).map(
+                        |rest| {
+                            let keyword = self.quoted(keyword);
+                            self.prim(Prim::Cons, &[keyword, rest])
+                        },
+                    ),
                 };
                 let last_two = &template.items()[items.len()..];
                 self.template_list(items, value.map_or(Tail::Items(last_two), Tail::Value), depth)
@@ -140,7 +150,9 @@ impl<'a> Expander<'a, '_> {
         });
         let items: Vec<_> = items.iter().zip(values).collect();
         for run in items.chunk_by(|(_, a), (_, b)| !a.1 && !b.1).rev() {
-            let value = |&(item, (value, _)): &(_, (Option<Expr>, _))| value.unwrap_or_else(|| self.quoted(item));
+            let value = |&(item, (value, _)): &(_, (Option<Expr>, _))| {
+                value.unwrap_or_else(|| self.quoted(item))
+            };
             let parts: Exprs = run.iter().map(value).chain([list]).collect();
             list = match run {
                 [(_, (_, true))] => self.library_call("append", &parts),

@@ -10,7 +10,8 @@ use crate::read::Form;
 impl<'a> Expander<'a, '_> {
     pub(super) fn record_type(&mut self, form: &'a Form<'a>, items: &mut Vec<Item<'a>>) {
         let are_names = |forms: &[Form]| forms.iter().all(|form| form.symbol().is_some());
-        let is_field = |field: &Form| matches!(field.items().len(), 2 | 3) && are_names(field.items());
+        let is_field =
+            |field: &Form| matches!(field.items().len(), 2 | 3) && are_names(field.items());
         let (name, constructor, arguments, predicate, fields) = match form.items() {
             [_, name, heading, predicate, fields @ ..]
                 if let [constructor, arguments @ ..] = heading.items()
@@ -40,7 +41,8 @@ impl<'a> Expander<'a, '_> {
 
         let lambda = self.at(constructor, |this| {
             this.procedure(arguments.iter(), false, |this, params| {
-                let initial = |&field: &&str| match arguments.iter().position(|a| a.word() == field) {
+                let initial = |&field: &&str| match arguments.iter().position(|a| a.word() == field)
+                {
                     Some(index) => this.read(params[index]),
                     None => this.only(Kinds::VOID),
                 };
@@ -54,7 +56,8 @@ impl<'a> Expander<'a, '_> {
 
         let mut define = |name: &'a Form<'a>, prim: Prim, count: usize| {
             let site = Site { who: name.symbol(), ..Site::default() };
-            let lambda = self.template(site, count, false, |this, operands| this.prim(prim, operands));
+            let lambda =
+                self.template(site, count, false, |this, operands| this.prim(prim, operands));
             let source = Source::Expanded(self.add(Op::Lambda(lambda), &[]));
             self.add_definition(form, name, source, items);
         };

@@ -48,7 +48,12 @@ enum Clause {
 
 impl<'a> Expander<'a, '_> {
     /// None if the keyword is no special form's.
-    pub(super) fn special_form(&mut self, form: &'a Form<'a>, keyword: &str, parts: &'a [Form<'a>]) -> Option<Expr> {
+    pub(super) fn special_form(
+        &mut self,
+        form: &'a Form<'a>,
+        keyword: &str,
+        parts: &'a [Form<'a>],
+    ) -> Option<Expr> {
         let is_weekly = self.dialect == Dialect::Weekly;
         Some(match (keyword, parts) {
             ("quote", [datum]) => self.quoted(datum),
@@ -70,7 +75,9 @@ impl<'a> Expander<'a, '_> {
                 self.named_let(name, bindings, body)
             }
             ("let", [bindings, body @ ..]) if !body.is_empty() => self.parallel_let(bindings, body),
-            ("let*", [bindings, body @ ..]) if !body.is_empty() => self.sequential_let(bindings, body),
+            ("let*", [bindings, body @ ..]) if !body.is_empty() => {
+                self.sequential_let(bindings, body)
+            }
             ("letrec" | "letrec*", [bindings, body @ ..]) if !body.is_empty() => {
                 let bindings = self.bindings(bindings);
                 self.letrec(&bindings, body)
@@ -89,7 +96,10 @@ impl<'a> Expander<'a, '_> {
             }
             ("when" | "unless", [test, body @ ..]) if !body.is_empty() => {
                 let [test, body, void] = [self.expr(test), self.body(body), self.void()];
-                self.add(Op::If, &if keyword == "when" { [test, body, void] } else { [test, void, body] })
+                self.add(
+                    Op::If,
+                    &if keyword == "when" { [test, body, void] } else { [test, void, body] },
+                )
             }
             ("cond", [_, ..]) => self.clauses(parts, None),
             ("case", [key, clauses @ ..]) if !clauses.is_empty() => {
@@ -150,7 +160,9 @@ impl<'a> Expander<'a, '_> {
             }
             None if self.context != USER => self.library_variable(symbol.text),
             None if self.builtin(symbol).is_none() => return self.unbound(name),
-            None => return self.error(name, format!("{name} is built in: `define` it to replace it")),
+            None => {
+                return self.error(name, format!("{name} is built in: `define` it to replace it"));
+            }
         };
         self.program[var].is_assigned = true;
         self.add(Op::Set(var), &[value])
@@ -161,7 +173,12 @@ impl<'a> Expander<'a, '_> {
         self.binding_list(form, 2, "(name value)")
     }
 
-    fn binding_list(&mut self, form: &'a Form<'a>, longest: usize, shape: &str) -> Vec<&'a [Form<'a>]> {
+    fn binding_list(
+        &mut self,
+        form: &'a Form<'a>,
+        longest: usize,
+        shape: &str,
+    ) -> Vec<&'a [Form<'a>]> {
         if form.list().is_none() {
             self.error(form, format!("expected a list of bindings, found {form}"));
         }
@@ -193,7 +210,8 @@ impl<'a> Expander<'a, '_> {
         body: &'a [Form<'a>],
     ) -> Expr {
         self.scoped(|this| {
-            let mut parts: Exprs = names.zip(values).map(|(name, &value)| this.bind(name, value)).collect();
+            let mut parts: Exprs =
+                names.zip(values).map(|(name, &value)| this.bind(name, value)).collect();
             parts.push(this.body(body));
             this.sequence(&parts)
         })
@@ -216,33 +234,45 @@ impl<'a> Expander<'a, '_> {
         self.sequence(&parts)
     }
 
-    fn named_let(&mut self, name: &'a Form<'a>, bindings: &'a Form<'a>, body: &'a [Form<'a>]) -> Expr {
+    fn named_let(
+        &mut self,
+        name: &'a Form<'a>,
+        bindings: &'a Form<'a>,
+        body: &'a [Form<'a>],
+    ) -> Expr {
         let bindings = self.bindings(bindings);
         let values = self.initial_values(&bindings);
         self.scoped(|this| {
-            let (var, names) = (this.declare(name, None), bindings.iter().map(|binding| &binding[0]));
+            let (var, names) =
+                (this.declare(name, None), bindings.iter().map(|binding| &binding[0]));
             let lambda = this.procedure(names, false, |this, _| this.body(body));
             this.program[lambda].name = name.symbol();
             this.enter_loop(var, lambda, &values)
         })
     }
 
-    fn do_loop(&mut self, bindings: &'a Form<'a>, exit: &'a [Form<'a>], commands: &'a [Form<'a>]) -> Expr {
+    fn do_loop(
+        &mut self,
+        bindings: &'a Form<'a>,
+        exit: &'a [Form<'a>],
+        commands: &'a [Form<'a>],
+    ) -> Expr {
         let bindings = self.binding_list(bindings, 3, "(name initial [step])");
         let (values, var) = (self.initial_values(&bindings), self.temporary());
-        let lambda = self.procedure(bindings.iter().map(|binding| &binding[0]), false, |this, params| {
-            let (test, result) = (this.expr(&exit[0]), this.begin(&exit[1..]));
-            let mut parts = this.exprs(commands);
-            let step = |(binding, &param): (&&'a [Form<'a>], &Var)| match binding.get(2) {
-                Some(step) => this.expr(step),
-                None => this.read(param),
-            };
-            let steps: Exprs = bindings.iter().zip(params).map(step).collect();
-            let again = this.read(var);
-            parts.push(this.call(again, &steps));
-            let round = this.sequence(&parts);
-            this.add(Op::If, &[test, result, round])
-        });
+        let lambda =
+            self.procedure(bindings.iter().map(|binding| &binding[0]), false, |this, params| {
+                let (test, result) = (this.expr(&exit[0]), this.begin(&exit[1..]));
+                let mut parts = this.exprs(commands);
+                let step = |(binding, &param): (&&'a [Form<'a>], &Var)| match binding.get(2) {
+                    Some(step) => this.expr(step),
+                    None => this.read(param),
+                };
+                let steps: Exprs = bindings.iter().zip(params).map(step).collect();
+                let again = this.read(var);
+                parts.push(this.call(again, &steps));
+                let round = this.sequence(&parts);
+                this.add(Op::If, &[test, result, round])
+            });
         self.enter_loop(var, lambda, &values)
     }
 
@@ -263,7 +293,8 @@ impl<'a> Expander<'a, '_> {
 
     /// The clauses of a `cond`, or with a key those of a `case`.
     fn clauses(&mut self, forms: &'a [Form<'a>], key: Option<Var>) -> Expr {
-        let clause = |(index, form)| self.at(form, |this| this.clause(form, key, index + 1 == forms.len()));
+        let clause =
+            |(index, form)| self.at(form, |this| this.clause(form, key, index + 1 == forms.len()));
         let clauses: Vec<Clause> = forms.iter().enumerate().map(clause).collect();
         let void = self.void();
         clauses.into_iter().rfold(void, |rest, clause| match clause {
@@ -303,7 +334,9 @@ impl<'a> Expander<'a, '_> {
             _ if is_else => Clause::Otherwise(result(self, key)),
             Some(var) => Clause::Conditional(self.matches(var, selector), result(self, key)),
             None if body.is_empty() => Clause::Test(self.expr(selector)),
-            None if receiver.is_none() => Clause::Conditional(self.expr(selector), result(self, None)),
+            None if receiver.is_none() => {
+                Clause::Conditional(self.expr(selector), result(self, None))
+            }
             None => {
                 let (var, test) = (self.temporary(), self.expr(selector));
                 Clause::Passing(self.define(var, test), self.read(var), result(self, Some(var)))

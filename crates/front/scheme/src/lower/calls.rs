@@ -47,8 +47,10 @@ impl<'a> Lowerer<'_, 'a> {
         } else {
             self.closures.free[lambda].iter().map(|&var| self.captured_type(var)).collect()
         };
-        params.extend(procedure.site.iter().chain(&procedure.params).map(|&var| self.var_type(var)));
-        let (name, result, line) = (self.procedure_name(lambda), self.result_type(lambda), self.line_of(procedure.offset));
+        params
+            .extend(procedure.site.iter().chain(&procedure.params).map(|&var| self.var_type(var)));
+        let (name, result, line) =
+            (self.procedure_name(lambda), self.result_type(lambda), self.line_of(procedure.offset));
         let function = self.b.module.declare_function(name, &params, result);
         let declaration = &mut self.b.module.decls.functions[function];
         declaration.line = line;
@@ -71,7 +73,9 @@ impl<'a> Lowerer<'_, 'a> {
                     this.homes[var] = Home::Value(this.erased(closure));
                 }
             } else {
-                free.iter().zip(&mut params).for_each(|(&var, value)| this.homes[var] = Home::Value(value));
+                free.iter()
+                    .zip(&mut params)
+                    .for_each(|(&var, value)| this.homes[var] = Home::Value(value));
             }
             for (&var, ir) in procedure.site.iter().chain(&procedure.params).zip(params) {
                 this.bind(var, Val { ir, kinds: this.flow.var_kinds(var) });
@@ -81,7 +85,13 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Calls a function. If that was a tail call, nothing follows, and there is no value.
-    pub(super) fn invoke(&mut self, callee: Value, args: &[Value], kinds: Kinds, is_tail: bool) -> Val {
+    pub(super) fn invoke(
+        &mut self,
+        callee: Value,
+        args: &[Value],
+        kinds: Kinds,
+        is_tail: bool,
+    ) -> Val {
         let Type::Func(sig) = self.b.type_of(callee) else { panic!("a call needs a function") };
         if is_tail && self.b.types()[sig].result == self.frame.result {
             self.b.tail_call(callee, args);
@@ -97,7 +107,8 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     pub(super) fn call(&mut self, call: Expr, is_tail: bool) -> Val {
-        let (&operator, operands) = self.program.parts(call).split_first().expect("a call has an operator");
+        let (&operator, operands) =
+            self.program.parts(call).split_first().expect("a call has an operator");
         let named = self.program.named_procedure(operator);
         let needs_value = named.is_none_or(|lambda| self.takes_closure(lambda));
         let mut callee = if needs_value { self.value(operator) } else { Val::only(Kinds::NONE) };
@@ -105,7 +116,9 @@ impl<'a> Lowerer<'_, 'a> {
         self.locate(self.program[call].site);
         callee = self.demand(callee, Sort::Procedure);
         match self.flow.target(self.program, call) {
-            Target::Clause(lambda) if self.program[lambda].role == Role::Loop => self.jump_to_loop(lambda, &arguments),
+            Target::Clause(lambda) if self.program[lambda].role == Role::Loop => {
+                self.jump_to_loop(lambda, &arguments)
+            }
             Target::Clause(lambda) => {
                 let (required, more) = arguments.split_at(self.program[lambda].required());
                 let mut packed = Vals::from_slice(required);
@@ -114,7 +127,9 @@ impl<'a> Lowerer<'_, 'a> {
                 }
                 return self.call_clause(lambda, callee, &packed, is_tail);
             }
-            Target::Unknown => return self.dispatch(callee, &arguments, self.flow.kinds(call), is_tail),
+            Target::Unknown => {
+                return self.dispatch(callee, &arguments, self.flow.kinds(call), is_tail);
+            }
             Target::Misfit(lambda) => {
                 let (site, count) = (self.site(), self.fixnum(arguments.len() as i64));
                 self.fail_arity(site, lambda, count);
@@ -125,7 +140,13 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// There must be one argument for each parameter.
-    pub(super) fn call_clause(&mut self, lambda: Lambda, closure: Val, arguments: &[Val], is_tail: bool) -> Val {
+    pub(super) fn call_clause(
+        &mut self,
+        lambda: Lambda,
+        closure: Val,
+        arguments: &[Val],
+        is_tail: bool,
+    ) -> Val {
         let mut args: Args = if self.takes_closure(lambda) {
             let record = self.closure_class(lambda).record;
             Args::from_slice(&[self.object(closure, self.shape_of(record))])
@@ -143,7 +164,9 @@ impl<'a> Lowerer<'_, 'a> {
 
     fn pass(&mut self, lambda: Lambda, arguments: &[Val], args: &mut Args) {
         for (&param, &argument) in self.program[lambda].params.iter().zip(arguments) {
-            args.push(self.convert(argument.narrowed(self.flow.var_kinds(param)), self.var_type(param)));
+            args.push(
+                self.convert(argument.narrowed(self.flow.var_kinds(param)), self.var_type(param)),
+            );
         }
     }
 

@@ -81,16 +81,21 @@ impl Lowerer<'_, '_> {
 
     pub(super) fn check_sort(&mut self, holds: Value, value: Val, sort: Sort) {
         let signature = (&[Type::I64, Type::Any][..], Type::Void);
-        let function = self.helper(Helper::FailExpected(sort), "fail expected", signature, |this, params| {
-            let description = match sort {
-                Sort::Record(record) => this.symbol(format!("a record of type {}", this.program.records[record].name).as_bytes()),
-                _ => this.symbol(sort.description().as_bytes()),
-            };
-            let failure = this.program.failures.expected;
-            let kinds = this.flow.var_kinds(this.program[failure].params[1]);
-            let culprit = this.convert(Val { ir: params[1], kinds }, super::values::representation(kinds));
-            this.fail(failure, &[params[0], description, culprit]);
-        });
+        let function =
+            self.helper(Helper::FailExpected(sort), "fail expected", signature, |this, params| {
+                let description = match sort {
+                    Sort::Record(record) => this.symbol(
+                        format!("a record of type {}", this.program.records[record].name)
+                            .as_bytes(),
+                    ),
+                    _ => this.symbol(sort.description().as_bytes()),
+                };
+                let failure = this.program.failures.expected;
+                let kinds = this.flow.var_kinds(this.program[failure].params[1]);
+                let culprit = this
+                    .convert(Val { ir: params[1], kinds }, super::values::representation(kinds));
+                this.fail(failure, &[params[0], description, culprit]);
+            });
         let args = &[self.site(), self.convert(value, Type::Any)];
         self.b.check(holds, Failure { function, args });
     }
@@ -111,12 +116,18 @@ impl Lowerer<'_, '_> {
     /// Checks a fixnum against the length of a vector, and gives it as an `i32`.
     pub(super) fn checked_index(&mut self, vector: Value, index: Value) -> Value {
         let length = self.b.length(vector);
-        let (length, plain) = (self.b.op(Opcode::Zext, Type::I64, &[length]), self.unscaled(index, Type::I64));
+        let (length, plain) =
+            (self.b.op(Opcode::Zext, Type::I64, &[length]), self.unscaled(index, Type::I64));
         let is_inside = self.b.compare(Cond::ULt, plain, length);
-        let function = self.helper(Helper::FailIndex, "fail index", (&[Type::I64; 3], Type::Void), |this, params| {
-            let args = [params[0], this.scaled(params[1]), this.scaled(params[2])];
-            this.fail(this.program.failures.index, &args);
-        });
+        let function = self.helper(
+            Helper::FailIndex,
+            "fail index",
+            (&[Type::I64; 3], Type::Void),
+            |this, params| {
+                let args = [params[0], this.scaled(params[1]), this.scaled(params[2])];
+                this.fail(this.program.failures.index, &args);
+            },
+        );
         let args = &[self.site(), plain, length];
         self.b.check(is_inside, Failure { function, args });
         self.b.op(Opcode::Trunc, Type::I32, &[plain])
@@ -127,9 +138,13 @@ impl Lowerer<'_, '_> {
         let program = self.program;
         let who = match program[lambda].name {
             Some(name) => self.names.who(name.text),
-            None => self.names.who(&format!("the lambda on line {}", self.line_of(program[lambda].offset))),
+            None => self
+                .names
+                .who(&format!("the lambda on line {}", self.line_of(program[lambda].offset))),
         };
-        let clauses = program.clauses(lambda).map(|clause| (program[clause].required(), program[clause].has_rest));
+        let clauses = program
+            .clauses(lambda)
+            .map(|clause| (program[clause].required(), program[clause].has_rest));
         let (least, most) = arity_range(clauses);
         let args = [self.renamed_site(site, who), self.fixnum(least), self.fixnum(most), count];
         self.fail(program.failures.arity, &args);

@@ -29,7 +29,9 @@ impl Lowerer<'_, '_> {
             (Op::Or, &[first, rest], _) => self.either(first, rest, goal),
             (Op::Sequence, ..) => self.sequence(expr, |this, last| this.emit(last, goal)),
             (Op::Loop(lambda), operands, _) => self.enter_loop(lambda, operands, goal),
-            (Op::Prim(Prim::Is(Sort::False)), &[operand], Goal::Test(yes, no)) => self.emit(operand, Goal::Test(no, yes)),
+            (Op::Prim(Prim::Is(Sort::False)), &[operand], Goal::Test(yes, no)) => {
+                self.emit(operand, Goal::Test(no, yes))
+            }
             (Op::Prim(prim), ..) => {
                 let value = self.primitive(expr, prim, is_tail);
                 self.deliver(value, goal);
@@ -89,7 +91,11 @@ impl Lowerer<'_, '_> {
             (Op::Define(var) | Op::Set(var), &[value]) => {
                 let value = self.value(value);
                 self.locate(self.program[expr].site);
-                if let Op::Set(_) = op { self.assign(var, value) } else { self.bind(var, value) }
+                if let Op::Set(_) = op {
+                    self.assign(var, value)
+                } else {
+                    self.bind(var, value)
+                }
                 Val::only(kinds)
             }
             (Op::Prim(prim), _) => self.primitive(expr, prim, false),
@@ -127,7 +133,9 @@ impl Lowerer<'_, '_> {
     fn effect(&mut self, expr: Expr) {
         match self.program[expr].op {
             Op::Constant(_) | Op::Ref(..) | Op::Lambda(_) => {}
-            Op::If | Op::Or | Op::Loop(_) => _ = self.joined(Kinds::VOID, |this, goal| this.emit(expr, goal)),
+            Op::If | Op::Or | Op::Loop(_) => {
+                _ = self.joined(Kinds::VOID, |this, goal| this.emit(expr, goal))
+            }
             Op::Sequence => with_stack(|| self.sequence(expr, Self::effect)),
             _ => _ = self.value(expr),
         }
@@ -150,7 +158,8 @@ impl Lowerer<'_, '_> {
 
     /// The arm that runs, if the other never does.
     fn only_arm(&self, [yes, no]: [Expr; 2]) -> Option<Expr> {
-        (self.flow.is_reached(yes) != self.flow.is_reached(no)).then(|| if self.flow.is_reached(yes) { yes } else { no })
+        (self.flow.is_reached(yes) != self.flow.is_reached(no))
+            .then(|| if self.flow.is_reached(yes) { yes } else { no })
     }
 
     fn conditional(&mut self, test: Expr, arms: [Expr; 2], goal: Goal) {

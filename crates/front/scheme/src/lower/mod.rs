@@ -88,7 +88,13 @@ struct Frame<'a> {
     given_site: Option<Value>,
 }
 
-pub(crate) fn lower(program: &Program, flow: &Flow, closures: &Closures, file: &SourceFile, module: &mut Module) {
+pub(crate) fn lower(
+    program: &Program,
+    flow: &Flow,
+    closures: &Closures,
+    file: &SourceFile,
+    module: &mut Module,
+) {
     let mut lowerer = Lowerer {
         program,
         flow,
@@ -146,7 +152,13 @@ impl<'a> Lowerer<'_, 'a> {
         self.frame = outer;
     }
 
-    fn declare_helper(&mut self, helper: Helper, name: &str, params: &[Type], result: Type) -> FuncId {
+    fn declare_helper(
+        &mut self,
+        helper: Helper,
+        name: &str,
+        params: &[Type],
+        result: Type,
+    ) -> FuncId {
         let declare = || self.b.module.declare_function(&name.replace(' ', "-"), params, result);
         *self.helpers.entry(helper).or_insert_with(declare)
     }

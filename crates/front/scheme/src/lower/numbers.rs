@@ -27,12 +27,16 @@ impl Lowerer<'_, '_> {
         }
         let ty = if is_comparison { Type::Bool } else { Type::Any };
         let signature = (&[Type::I64, Type::Any, Type::Any][..], ty);
-        let generic = self.helper(Helper::Generic(prim), "on flonums", signature, |this, params| {
-            this.frame.given_site = Some(params[0]);
-            let ir = this.on_flonums(prim, [1, 2].map(|index| Val { ir: params[index], kinds: Kinds::ALL }));
-            let result = this.convert(Val { ir, kinds: Kinds::ALL }, ty);
-            this.b.ret(Some(result));
-        });
+        let generic =
+            self.helper(Helper::Generic(prim), "on flonums", signature, |this, params| {
+                this.frame.given_site = Some(params[0]);
+                let ir = this.on_flonums(
+                    prim,
+                    [1, 2].map(|index| Val { ir: params[index], kinds: Kinds::ALL }),
+                );
+                let result = this.convert(Val { ir, kinds: Kinds::ALL }, ty);
+                this.b.ret(Some(result));
+            });
         let [slow, join] = [(); 2].map(|()| self.b.new_block());
         for operand in operands.into_iter().filter(|operand| operand.kinds != Kinds::FIXNUM) {
             let (is_fixnum, next) = (self.has_kind(operand, Kinds::FIXNUM), self.b.new_block());
@@ -43,7 +47,11 @@ impl Lowerer<'_, '_> {
         let fast = self.convert(Val { ir, kinds: Kinds::ALL }, ty);
         self.b.jump(lectern_ir::Edge::new(join, &[fast]));
         self.b.switch_to(slow);
-        let args = [self.site(), self.convert(operands[0], Type::Any), self.convert(operands[1], Type::Any)];
+        let args = [
+            self.site(),
+            self.convert(operands[0], Type::Any),
+            self.convert(operands[1], Type::Any),
+        ];
         let result = self.b.call(generic, &args);
         self.b.jump(lectern_ir::Edge::new(join, &[result]));
         self.b.switch_to(join);
@@ -52,7 +60,8 @@ impl Lowerer<'_, '_> {
 
     /// The operands must be fixnums.
     pub(super) fn on_fixnums(&mut self, prim: Prim, operands: [Val; 2]) -> Value {
-        let [left, right] = operands.map(|operand| self.convert(operand.narrowed(Kinds::FIXNUM), Type::I64));
+        let [left, right] =
+            operands.map(|operand| self.convert(operand.narrowed(Kinds::FIXNUM), Type::I64));
         match prim {
             Prim::Compare(cond) => self.b.compare(cond, left, right),
             Prim::Arithmetic(Operator::Add) => self.checked(Opcode::CheckedAdd, left, right),
@@ -79,7 +88,9 @@ impl Lowerer<'_, '_> {
             let is_valid = self.b.compare(Cond::Ne, right, zero);
             self.check(is_valid, ZERO_DIVISOR);
         }
-        if let (Prim::Modulo, Some(divisor)) = (prim, positive) && divisor.count_ones() == 1 {
+        if let (Prim::Modulo, Some(divisor)) = (prim, positive)
+            && divisor.count_ones() == 1
+        {
             let mask = self.b.int(Type::I64, divisor - (1 << SCALE));
             return self.b.binary(Opcode::And, left, mask);
         }
@@ -87,7 +98,9 @@ impl Lowerer<'_, '_> {
             let remainder = self.b.binary(Opcode::Rem, left, right);
             match prim {
                 Prim::Remainder => return remainder,
-                Prim::Modulo => return self.with_sign_of_divisor(remainder, right, positive.is_some()),
+                Prim::Modulo => {
+                    return self.with_sign_of_divisor(remainder, right, positive.is_some());
+                }
                 _ => {
                     let is_whole = self.b.compare(Cond::Eq, remainder, zero);
                     self.check(is_whole, FRACTION);
@@ -96,16 +109,26 @@ impl Lowerer<'_, '_> {
         }
         let (quotient, one) = (self.b.binary(Opcode::Div, left, right), self.fixnum(1));
         // Only the least fixnum over -1 overflows.
-        if positive.is_some() { self.scaled(quotient) } else { self.checked(Opcode::CheckedMul, quotient, one) }
+        if positive.is_some() {
+            self.scaled(quotient)
+        } else {
+            self.checked(Opcode::CheckedMul, quotient, one)
+        }
     }
 
-    fn with_sign_of_divisor(&mut self, remainder: Value, divisor: Value, is_positive: bool) -> Value {
+    fn with_sign_of_divisor(
+        &mut self,
+        remainder: Value,
+        divisor: Value,
+        is_positive: bool,
+    ) -> Value {
         let zero = self.fixnum(0);
         let is_opposed = if is_positive {
             self.b.compare(Cond::Lt, remainder, zero)
         } else {
             let signs = self.b.binary(Opcode::Xor, remainder, divisor);
-            let (differ, is_inexact) = (self.b.compare(Cond::Lt, signs, zero), self.b.compare(Cond::Ne, remainder, zero));
+            let (differ, is_inexact) =
+                (self.b.compare(Cond::Lt, signs, zero), self.b.compare(Cond::Ne, remainder, zero));
             self.b.binary(Opcode::And, differ, is_inexact)
         };
         let moved = self.b.binary(Opcode::Add, remainder, divisor);
@@ -144,7 +167,8 @@ impl Lowerer<'_, '_> {
         self.choose(differ, Type::Bool, compare, |this| {
             let [left, right] = [0, 1].map(|index| {
                 let exact = |this: &mut Self, fixnum| this.unscaled(fixnum, Type::I64);
-                let whole = |this: &mut Self| this.b.op(Opcode::FloatToInt, Type::I64, &[rounded[index]]);
+                let whole =
+                    |this: &mut Self| this.b.op(Opcode::FloatToInt, Type::I64, &[rounded[index]]);
                 this.by_exactness(operands[index], Type::I64, exact, whole)
             });
             this.b.compare(cond, left, right)

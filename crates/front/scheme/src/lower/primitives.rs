@@ -18,7 +18,11 @@ impl Lowerer<'_, '_> {
         let (kinds, parts) = (self.flow.kinds(expr), self.program.parts(expr));
         if parts.len() > MOST_LIVE_OPERANDS && matches!(prim, Prim::Cons | Prim::Vector) {
             self.locate(self.program[expr].site);
-            let ir = if prim == Prim::Cons { self.long_list(parts) } else { self.vector(parts.len(), |this, index| this.any(parts[index])) };
+            let ir = if prim == Prim::Cons {
+                self.long_list(parts)
+            } else {
+                self.vector(parts.len(), |this, index| this.any(parts[index]))
+            };
             return Val { ir, kinds };
         }
         let mut operands: Vals = parts.iter().map(|&part| self.value(part)).collect();
@@ -33,12 +37,16 @@ impl Lowerer<'_, '_> {
             (Prim::Defined, &[value]) => return self.defined(value),
             (Prim::Apply, &[callee, list]) => return self.apply(callee, list, kinds, is_tail),
             (Prim::Cons, &[ref items @ .., tail]) => return self.pairs(items, tail),
-            (Prim::Is(_) | Prim::MayCycle | Prim::Expect(_), _) if Val::only(kinds).is_only() => return Val::only(kinds),
+            (Prim::Is(_) | Prim::MayCycle | Prim::Expect(_), _) if Val::only(kinds).is_only() => {
+                return Val::only(kinds);
+            }
             (_, operands) if operands.iter().any(|operand| operand.kinds.is_empty()) => {
                 self.b.unreachable();
                 return Val::only(Kinds::NONE);
             }
-            (Prim::Arithmetic(_) | Prim::Compare(_), &[left, right]) => self.numeric(prim, [left, right]),
+            (Prim::Arithmetic(_) | Prim::Compare(_), &[left, right]) => {
+                self.numeric(prim, [left, right])
+            }
             _ => self.operation(prim, &operands),
         };
         Val { ir, kinds }
@@ -49,7 +57,9 @@ impl Lowerer<'_, '_> {
         match (prim, operands) {
             (Prim::Is(sort), &[value]) => self.is(value, sort),
             (Prim::Eq | Prim::Eqv, &[left, right]) => self.same(left, right, prim == Prim::Eqv),
-            (Prim::Quotient | Prim::Remainder | Prim::Modulo, &[left, right]) => self.on_fixnums(prim, [left, right]),
+            (Prim::Quotient | Prim::Remainder | Prim::Modulo, &[left, right]) => {
+                self.on_fixnums(prim, [left, right])
+            }
             (Prim::Inexact, &[number]) => self.inexact(number),
             (Prim::Truncate, &[number]) => {
                 let number = self.convert(number, Type::F64);
@@ -74,7 +84,8 @@ impl Lowerer<'_, '_> {
             }
             (Prim::Allocate(sequence), &[length]) => {
                 let length = self.integer(length, Type::I32);
-                let vector = self.b.op(Opcode::NewVector, Type::Ref(self.shapes.of(sequence)), &[length]);
+                let vector =
+                    self.b.op(Opcode::NewVector, Type::Ref(self.shapes.of(sequence)), &[length]);
                 self.erased(vector)
             }
             (Prim::Length(sequence), &[vector]) => {
@@ -96,7 +107,8 @@ impl Lowerer<'_, '_> {
                 self.store(place, value)
             }
             (Prim::Initialize, &[vector, index, value]) => {
-                let (value, index) = (self.convert(value, Type::Any), self.integer(index, Type::I32));
+                let (value, index) =
+                    (self.convert(value, Type::Any), self.integer(index, Type::I32));
                 let vector = self.object(vector, self.shapes.of(Sequence::Vector));
                 let place = self.b.element(vector, index);
                 self.store(place, value)
@@ -135,7 +147,8 @@ impl Lowerer<'_, '_> {
             }
             Prim::Line | Prim::Who => {
                 let site = self.site();
-                let part = if prim == Prim::Line { self.site_line(site) } else { self.site_who(site) };
+                let part =
+                    if prim == Prim::Line { self.site_line(site) } else { self.site_who(site) };
                 self.scaled(part)
             }
             Prim::Names => {
@@ -143,7 +156,8 @@ impl Lowerer<'_, '_> {
                 self.b.call(function, &[])
             }
             Prim::RecordName => {
-                let function = self.declare_helper(Helper::RecordName, "record name", &[Type::Any], Type::Any);
+                let function =
+                    self.declare_helper(Helper::RecordName, "record name", &[Type::Any], Type::Any);
                 let record = self.convert(operands[0], Type::Any);
                 self.b.call(function, &[record])
             }
@@ -196,14 +210,16 @@ impl Lowerer<'_, '_> {
     }
 
     fn set_part(&mut self, pair: Val, part: Part, value: Val) -> Value {
-        let (value, pair) = (self.convert(value, Type::Any), self.object(pair, self.shape_of(self.shapes.pair)));
+        let (value, pair) =
+            (self.convert(value, Type::Any), self.object(pair, self.shape_of(self.shapes.pair)));
         let place = self.b.field(pair, self.shapes.parts[part as usize]);
         self.store(place, value)
     }
 
     pub(super) fn pairs(&mut self, items: &[Val], tail: Val) -> Val {
         items.iter().rfold(tail, |rest, &item| {
-            let (values, shapes) = ([item, rest].map(|value| self.convert(value, Type::Any)), self.shapes);
+            let (values, shapes) =
+                ([item, rest].map(|value| self.convert(value, Type::Any)), self.shapes);
             let pair = self.new_object(shapes.pair, &shapes.parts, &values);
             Val { ir: self.erased(pair), kinds: Kinds::PAIR }
         })
@@ -237,7 +253,8 @@ impl Lowerer<'_, '_> {
     }
 
     fn element(&mut self, sequence: Sequence, vector: Val, index: Val) -> Value {
-        let (vector, index) = (self.object(vector, self.shapes.of(sequence)), self.convert(index, Type::I64));
+        let (vector, index) =
+            (self.object(vector, self.shapes.of(sequence)), self.convert(index, Type::I64));
         let index = self.checked_index(vector, index);
         self.b.element(vector, index)
     }

@@ -43,7 +43,9 @@ impl Val {
     }
 
     pub(super) fn is_only(self) -> bool {
-        self.kinds.is_empty() || self.kinds == Kinds::NULL || MARKS.iter().any(|&(kind, _)| kind == self.kinds)
+        self.kinds.is_empty()
+            || self.kinds == Kinds::NULL
+            || MARKS.iter().any(|&(kind, _)| kind == self.kinds)
     }
 
     pub(super) fn narrowed(self, kinds: Kinds) -> Val {
@@ -77,7 +79,8 @@ pub(super) struct Shapes {
 impl Shapes {
     pub(super) fn declare(types: &mut Types) -> Shapes {
         let [pair, flonum, char, procedure, record] =
-            ["pair", "flonum", "char", "procedure", "any-record"].map(|name| types.add_record(name, None));
+            ["pair", "flonum", "char", "procedure", "any-record"]
+                .map(|name| types.add_record(name, None));
         Shapes {
             pair,
             parts: ["car", "cdr"].map(|name| types.add_field(pair, name, Shape::ANY)),
@@ -85,7 +88,8 @@ impl Shapes {
             record,
             flonum: types.add_field(flonum, "value", Shape::F64),
             char: types.add_field(char, "code", Shape::I32),
-            sequences: [Shape::ANY, Shape::I32, Shape::I8].map(|element| types.shape(ShapeKind::Vector(element))),
+            sequences: [Shape::ANY, Shape::I32, Shape::I8]
+                .map(|element| types.shape(ShapeKind::Vector(element))),
         }
     }
 
@@ -136,9 +140,17 @@ impl Lowerer<'_, '_> {
         self.b.store(place, value);
     }
 
-    pub(super) fn new_object(&mut self, record: Record, fields: &[Field], values: &[Value]) -> Value {
+    pub(super) fn new_object(
+        &mut self,
+        record: Record,
+        fields: &[Field],
+        values: &[Value],
+    ) -> Value {
         let object = self.b.new_record(record);
-        fields.iter().zip(values).for_each(|(&field, &value)| self.store_field(object, field, value));
+        fields
+            .iter()
+            .zip(values)
+            .for_each(|(&field, &value)| self.store_field(object, field, value));
         object
     }
 
@@ -180,11 +192,17 @@ impl Lowerer<'_, '_> {
                 self.erased(object)
             }
             (Type::Bool, Type::Any) => {
-                let [yes, no] = [Kinds::TRUE, Kinds::FALSE].map(|kind| self.convert(Val::only(kind), to));
+                let [yes, no] =
+                    [Kinds::TRUE, Kinds::FALSE].map(|kind| self.convert(Val::only(kind), to));
                 self.b.op(Opcode::Select, to, &[ir, yes, no])
             }
             (Type::I32, Type::Any) => {
-                let function = self.helper(Helper::Char, "char of code", (&[Type::I32], to), Self::intern_char);
+                let function = self.helper(
+                    Helper::Char,
+                    "char of code",
+                    (&[Type::I32], to),
+                    Self::intern_char,
+                );
                 self.b.call(function, &[ir])
             }
             (Type::Any, Type::I64) => {
@@ -215,22 +233,27 @@ impl Lowerer<'_, '_> {
         });
         let (old, old_room) = (self.b.load(table), self.b.load(room));
         let has_room = self.b.compare(Cond::Lt, code, old_room);
-        let table = self.choose(has_room, vector, |_| old, |this| {
-            let (zero, least) = (this.b.i32(0), this.b.i32(128));
-            let double = this.b.binary(Opcode::Add, code, code);
-            let length = this.b.binary(Opcode::Add, double, least);
-            let new = this.b.op(Opcode::NewVector, vector, &[length]);
-            this.b.store(table, new);
-            this.b.store(room, length);
-            let has_old = this.b.compare(Cond::Ne, old_room, zero);
-            let copy = |this: &mut Self| {
-                let (to, from) = (this.b.view(new), this.b.view(old));
-                let to = this.b.op(Opcode::Subslice, this.b.type_of(to), &[to, zero, old_room]);
-                this.b.copy(to, from);
-                new
-            };
-            this.choose(has_old, vector, copy, |_| new)
-        });
+        let table = self.choose(
+            has_room,
+            vector,
+            |_| old,
+            |this| {
+                let (zero, least) = (this.b.i32(0), this.b.i32(128));
+                let double = this.b.binary(Opcode::Add, code, code);
+                let length = this.b.binary(Opcode::Add, double, least);
+                let new = this.b.op(Opcode::NewVector, vector, &[length]);
+                this.b.store(table, new);
+                this.b.store(room, length);
+                let has_old = this.b.compare(Cond::Ne, old_room, zero);
+                let copy = |this: &mut Self| {
+                    let (to, from) = (this.b.view(new), this.b.view(old));
+                    let to = this.b.op(Opcode::Subslice, this.b.type_of(to), &[to, zero, old_room]);
+                    this.b.copy(to, from);
+                    new
+                };
+                this.choose(has_old, vector, copy, |_| new)
+            },
+        );
         let entry = self.b.element(table, code);
         let known = Val { ir: self.b.load(entry), kinds: Kinds::CHAR | Kinds::NULL };
         let is_known = self.has_kind(known, Kinds::CHAR);
@@ -249,7 +272,9 @@ impl Lowerer<'_, '_> {
                 let class = self.record_class(record).record;
                 self.b.is_instance(value.ir, self.shape_of(class))
             }
-            Sort::AnyRecord if value.kinds.meets(Kinds::RECORDS) => self.b.is_instance(value.ir, self.shape_of(self.shapes.record)),
+            Sort::AnyRecord if value.kinds.meets(Kinds::RECORDS) => {
+                self.b.is_instance(value.ir, self.shape_of(self.shapes.record))
+            }
             _ => self.has_kind(value, sort.kinds()),
         }
     }
@@ -287,11 +312,14 @@ impl Lowerer<'_, '_> {
             Kinds::STRING => return self.b.is_instance(value.ir, self.shapes.of(Sequence::String)),
             Kinds::SYMBOL => {
                 let is_bytes = self.b.is_instance(value.ir, Shape::BYTES);
-                return MARKS.iter().filter(|(mark, _)| value.kinds.meets(*mark)).fold(is_bytes, |so_far, (_, mark)| {
-                    let mark = self.symbol(mark);
-                    let differs = self.b.compare(Cond::Ne, value.ir, mark);
-                    self.b.binary(Opcode::And, so_far, differs)
-                });
+                return MARKS.iter().filter(|(mark, _)| value.kinds.meets(*mark)).fold(
+                    is_bytes,
+                    |so_far, (_, mark)| {
+                        let mark = self.symbol(mark);
+                        let differs = self.b.compare(Cond::Ne, value.ir, mark);
+                        self.b.binary(Opcode::And, so_far, differs)
+                    },
+                );
             }
             _ if Val::only(kind).is_only() => {
                 let constant = self.convert(Val::only(kind), Type::Any);
@@ -317,13 +345,22 @@ impl Lowerer<'_, '_> {
             Some((one, other)) if one.is_only() => self.has_kind(other, one.kinds),
             Some((one, other)) => self.same_contents(one, other, one.kinds),
             None if by_value && shared.meets(Kinds::FLONUM) => {
-                let function = self.helper(Helper::Eqv, "eqv?", (&[Type::Any; 2], Type::Bool), |this, params| {
-                    let [left, right] = [0, 1].map(|index| Val { ir: params[index], kinds: Kinds::ALL });
-                    let is_flonum = this.has_kind(left, Kinds::FLONUM);
-                    let compare = |this: &mut Self| this.same_contents(left, right, Kinds::FLONUM);
-                    let same = this.choose(is_flonum, Type::Bool, compare, |this| this.same(left, right, false));
-                    this.b.ret(Some(same));
-                });
+                let function = self.helper(
+                    Helper::Eqv,
+                    "eqv?",
+                    (&[Type::Any; 2], Type::Bool),
+                    |this, params| {
+                        let [left, right] =
+                            [0, 1].map(|index| Val { ir: params[index], kinds: Kinds::ALL });
+                        let is_flonum = this.has_kind(left, Kinds::FLONUM);
+                        let compare =
+                            |this: &mut Self| this.same_contents(left, right, Kinds::FLONUM);
+                        let same = this.choose(is_flonum, Type::Bool, compare, |this| {
+                            this.same(left, right, false)
+                        });
+                        this.b.ret(Some(same));
+                    },
+                );
                 self.b.call(function, &[left.ir, right.ir])
             }
             None => {
@@ -340,7 +377,11 @@ impl Lowerer<'_, '_> {
         let compare = |this: &mut Self| {
             let [one, other] = [one, other].map(|value| {
                 let contents = this.convert(value.narrowed(kind), representation(kind));
-                if kind == Kinds::CHAR { contents } else { this.b.op(Opcode::Bitcast, Type::I64, &[contents]) }
+                if kind == Kinds::CHAR {
+                    contents
+                } else {
+                    this.b.op(Opcode::Bitcast, Type::I64, &[contents])
+                }
             });
             this.b.compare(Cond::Eq, one, other)
         };

@@ -70,7 +70,8 @@ impl Lowerer<'_, '_> {
     fn place(&mut self, var: Var) -> Option<Value> {
         if self.closures.is_global[var] {
             let global = self.globals[var].unwrap_or_else(|| {
-                let (name, ty) = (self.program[var].name.map_or("global", |name| name.text), self.var_type(var));
+                let (name, ty) =
+                    (self.program[var].name.map_or("global", |name| name.text), self.var_type(var));
                 let shape = self.b.types().scalar(ty);
                 let global = self.b.module.decls.declare_global(name, shape);
                 self.b.module.decls.globals[global].source_type = source_type(ty).into();
@@ -147,7 +148,8 @@ impl Lowerer<'_, '_> {
         let global = self.statics[lambda].unwrap_or_else(|| {
             self.closure_class(lambda);
             let name = format!("{}.closure", self.procedure_name(lambda));
-            *self.statics[lambda].insert(self.b.module.decls.declare_global(&name, lectern_ir::Shape::ANY))
+            *self.statics[lambda]
+                .insert(self.b.module.decls.declare_global(&name, lectern_ir::Shape::ANY))
         });
         let place = self.b.global(global);
         self.b.load(place)
@@ -178,7 +180,8 @@ impl Lowerer<'_, '_> {
 
     /// Makes the closures of a `Fix`. All exist before any is filled, as they may hold each other.
     pub(super) fn fix(&mut self, first: Lambda) {
-        let group: Vec<Lambda> = self.program.group(first).filter(|&lambda| self.takes_closure(lambda)).collect();
+        let group: Vec<Lambda> =
+            self.program.group(first).filter(|&lambda| self.takes_closure(lambda)).collect();
         let mut closures = vec![];
         for &lambda in &group {
             let var = self.program[lambda].var.expect("it has a name");
@@ -192,7 +195,9 @@ impl Lowerer<'_, '_> {
             self.homes[var] = Home::Value(closure);
         }
         for (lambda, closure) in group.into_iter().zip(closures) {
-            for (&var, field) in self.closures.free[lambda].iter().zip(self.closure_class(lambda).fields) {
+            for (&var, field) in
+                self.closures.free[lambda].iter().zip(self.closure_class(lambda).fields)
+            {
                 let value = self.captured(var);
                 self.store_field(closure, field, value);
             }

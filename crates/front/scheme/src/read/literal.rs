@@ -16,7 +16,9 @@ pub(super) fn number(mut text: &str) -> Option<Datum<'static>> {
             ("", b'd') => radix.replace(10).is_some(),
             ("", b'x') => radix.replace(16).is_some(),
             ("", letter @ (b'e' | b'i')) => exact.replace(letter == b'e').is_some(),
-            (_, b'r') => radix.replace(digits.parse().ok().filter(|r| (2..=36).contains(r))?).is_some(),
+            (_, b'r') => {
+                radix.replace(digits.parse().ok().filter(|r| (2..=36).contains(r))?).is_some()
+            }
             _ => return None,
         };
         text = (!is_repeated).then_some(&rest[1..])?;

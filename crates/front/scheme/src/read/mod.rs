@@ -86,7 +86,9 @@ impl<'a> Reader<'a> {
                 Ok(Kind::Close) => self.close(text, span)?,
                 Ok(Kind::UnclosedComment) => return fail("this comment is never closed by `|#`"),
                 Ok(_) if self.open.len() == MAX_NESTING as usize => {
-                    return fail(&format!("nesting is deeper than the limit of {MAX_NESTING} levels"));
+                    return fail(&format!(
+                        "nesting is deeper than the limit of {MAX_NESTING} levels"
+                    ));
                 }
                 Ok(kind) => {
                     self.open.push(Open { kind, span, first_part: self.parts.len(), dot: None });
@@ -106,15 +108,21 @@ impl<'a> Reader<'a> {
 
     pub(crate) fn symbol(&mut self, text: &'a str) -> &'a Symbol<'a> {
         let name = Name::try_from_usize(self.symbols.len()).expect("sources are limited in size");
-        self.symbols.entry(text.as_bytes()).or_insert_with(|| self.arena.alloc(Symbol { name, text }))
+        self.symbols
+            .entry(text.as_bytes())
+            .or_insert_with(|| self.arena.alloc(Symbol { name, text }))
     }
 
     fn atom(&mut self, kind: Kind, token: &'a [u8], span: Span) -> Outcome<Datum<'a>> {
-        if kind == Kind::Atom && let Some(symbol) = self.symbols.get(token) && is_plain(token) {
+        if kind == Kind::Atom
+            && let Some(symbol) = self.symbols.get(token)
+            && is_plain(token)
+        {
             return Ok(Datum::Symbol(symbol));
         }
         let arena = self.arena;
-        let text = str::from_utf8(token).unwrap_or_else(|_| arena.alloc_str(&String::from_utf8_lossy(token)));
+        let text = str::from_utf8(token)
+            .unwrap_or_else(|_| arena.alloc_str(&String::from_utf8_lossy(token)));
         let error = |message: String| Diagnostic::error(span, message);
         if kind == Kind::Char {
             let unknown = || error(format!("there is no character called `{text}`"));
@@ -125,7 +133,11 @@ impl<'a> Reader<'a> {
                 .map_err(|letter| error(format!("`\\{letter}` starts no valid escape sequence")))?;
             let plain = &*arena.alloc_str(&plain);
             let is_string = kind == Kind::String;
-            return Ok(if is_string { Datum::String(plain) } else { Datum::Symbol(self.symbol(plain)) });
+            return Ok(if is_string {
+                Datum::String(plain)
+            } else {
+                Datum::Symbol(self.symbol(plain))
+            });
         }
         if let Some(number) = literal::number(text) {
             return Ok(number);
@@ -211,7 +223,10 @@ fn is_plain(token: &[u8]) -> bool {
 
 /// Curly quotes, odd blanks and typographic dashes come from a handout, and belong in no name.
 fn is_pasted(character: char) -> bool {
-    matches!(character, '\u{a0}' | '\u{2000}'..='\u{201e}' | '−' | '\u{3000}' | '\u{feff}' | '（' | '）')
+    matches!(
+        character,
+        '\u{a0}' | '\u{2000}'..='\u{201e}' | '−' | '\u{3000}' | '\u{feff}' | '（' | '）'
+    )
 }
 
 fn vector_length(opener: &[u8], given: usize, span: Span) -> Outcome<u32> {
@@ -220,7 +235,8 @@ fn vector_length(opener: &[u8], given: usize, span: Span) -> Outcome<u32> {
         _ if digits.is_empty() => Ok(given as u32),
         Ok(length) if (given as u32..=LONGEST_VECTOR).contains(&length) => Ok(length),
         _ => {
-            let rule = format!("the length of this vector must be from {given} to {LONGEST_VECTOR}");
+            let rule =
+                format!("the length of this vector must be from {given} to {LONGEST_VECTOR}");
             Err(Diagnostic::error(span, rule))
         }
     }

@@ -20,8 +20,13 @@ impl<'a> Verifier<'a> {
     pub(super) fn reference(&mut self, form: &Form, symbol: &Symbol) {
         let word = symbol.text;
         if let Some(binding) = self.scopes.lookup(symbol.name) {
-            if !binding.is_label && binding.lambda_depth < self.lambda_depth && !self.has(Closures) {
-                self.lacks(Closures, &format!("closures, so this `lambda` cannot see {form}"), form);
+            if !binding.is_label && binding.lambda_depth < self.lambda_depth && !self.has(Closures)
+            {
+                self.lacks(
+                    Closures,
+                    &format!("closures, so this `lambda` cannot see {form}"),
+                    form,
+                );
             }
             return;
         }
@@ -30,12 +35,18 @@ impl<'a> Verifier<'a> {
                 return self.lacks(FrameVariables, "frame variables", form);
             }
             Some(_) => return,
-            None if !self.has(Procedures) && self.has(Registers) => "is not one of the 15 registers",
+            None if !self.has(Procedures) && self.has(Registers) => {
+                "is not one of the 15 registers"
+            }
             None if keyword(word).is_some_and(|(feature, ..)| self.has(feature)) => {
                 "is not a value: it may stand only at the head of a form"
             }
-            None if self.has(Sugar) || label_suffix(word).or(uvar_suffix(word)).is_some() => "is not bound",
-            None if self.has(Registers) => "is no register, frame variable, label or bound variable",
+            None if self.has(Sugar) || label_suffix(word).or(uvar_suffix(word)).is_some() => {
+                "is not bound"
+            }
+            None if self.has(Registers) => {
+                "is no register, frame variable, label or bound variable"
+            }
             None => "is no primitive, and no variable such as `x.1`",
         };
         self.error(form.span, format!("{form} {rule}"));
@@ -43,7 +54,8 @@ impl<'a> Verifier<'a> {
 
     /// The target of a `set!`.
     pub(super) fn variable(&mut self, form: &Form) {
-        let is_label = |symbol: &Symbol| self.scopes.lookup(symbol.name).is_some_and(|b| b.is_label);
+        let is_label =
+            |symbol: &Symbol| self.scopes.lookup(symbol.name).is_some_and(|b| b.is_label);
         match form.symbol().filter(|symbol| !is_label(symbol)) {
             Some(symbol) => self.reference(form, symbol),
             None => self.expected("a variable to assign", form),
@@ -158,13 +170,20 @@ impl<'a> Verifier<'a> {
         };
         if self.has(Sugar) {
             let first = self.scopes.lookup_here(symbol.name);
-            self.errors.extend(first.map(|first| clash(format!("{name} is bound twice"), first.meaning)));
-        } else if let Some(suffix) = if is_label { label_suffix } else { uvar_suffix }(symbol.text) {
-            let rule = |first| clash(format!("the suffix of {name} is not unique: {first} has it"), first);
+            self.errors
+                .extend(first.map(|first| clash(format!("{name} is bound twice"), first.meaning)));
+        } else if let Some(suffix) = if is_label { label_suffix } else { uvar_suffix }(symbol.text)
+        {
+            let rule =
+                |first| clash(format!("the suffix of {name} is not unique: {first} has it"), first);
             self.errors.extend(self.suffixes.insert(suffix, name).map(rule));
         } else {
-            self.expected(if is_label { "a label, such as `f$1`" } else { "a uvar, such as `x.1`" }, name);
+            self.expected(
+                if is_label { "a label, such as `f$1`" } else { "a uvar, such as `x.1`" },
+                name,
+            );
         }
-        self.scopes.declare(symbol.name, Binding { meaning, is_label, lambda_depth: self.lambda_depth });
+        self.scopes
+            .declare(symbol.name, Binding { meaning, is_label, lambda_depth: self.lambda_depth });
     }
 }

@@ -64,7 +64,9 @@ impl<'a> Verifier<'a> {
             || match (class, context) {
                 (Class::Control | Class::Call, Context::Tail) => true,
                 (Class::Control, Context::Predicate | Context::Effect) => self.has(Conditions),
-                (Class::Control, Context::Value) | (Class::Value, Context::Tail) => self.has(Parameters),
+                (Class::Control, Context::Value) | (Class::Value, Context::Tail) => {
+                    self.has(Parameters)
+                }
                 (Class::Call, Context::Value | Context::Effect) => self.has(NonTailCalls),
                 (Class::Value, Context::Value)
                 | (Class::Predicate, Context::Predicate)
@@ -149,7 +151,13 @@ impl<'a> Verifier<'a> {
         }
     }
 
-    fn special(&mut self, form: &'a Form<'a>, keyword: &str, parts: &'a [Form<'a>], context: Context) {
+    fn special(
+        &mut self,
+        form: &'a Form<'a>,
+        keyword: &str,
+        parts: &'a [Form<'a>],
+        context: Context,
+    ) {
         let has_sugar = self.has(Sugar);
         let is_body = |forms: &[Form]| forms.len() == 1 || has_sugar && !forms.is_empty();
         let body = if has_sugar { "body ...+" } else { "body" };
@@ -171,8 +179,12 @@ impl<'a> Verifier<'a> {
             ("letrec", [bindings, forms @ ..]) if is_body(forms) => {
                 self.letrec(bindings, |this| this.forms(forms, context));
             }
-            ("let" | "letrec", _) => self.malformed(form, &format!("({keyword} ([name value] ...) {body})")),
-            ("lambda", [parameters, forms @ ..]) if is_body(forms) => self.lambda(parameters, forms),
+            ("let" | "letrec", _) => {
+                self.malformed(form, &format!("({keyword} ([name value] ...) {body})"))
+            }
+            ("lambda", [parameters, forms @ ..]) if is_body(forms) => {
+                self.lambda(parameters, forms)
+            }
             ("lambda", _) => self.malformed(form, &format!("(lambda (name ...) {body})")),
             ("quote", [datum]) => self.datum(datum),
             ("quote", _) => self.malformed(form, "(quote datum)"),

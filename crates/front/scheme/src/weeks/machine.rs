@@ -73,7 +73,10 @@ impl<'a> Verifier<'a> {
         let is_in_memory = matches!(self.mode(target), Mode::Memory(_));
         match value.items() {
             [_, left, _] if self.mode(left) != self.mode(target) => {
-                self.error(left.span, format!("the first operand must be the destination, {target}"));
+                self.error(
+                    left.span,
+                    format!("the first operand must be the destination, {target}"),
+                );
             }
             [operator, ..] if operator.word() == "*" && is_in_memory => {
                 self.error(target.span, "the destination of `*` must be a register");

@@ -35,10 +35,15 @@ pub(crate) fn nearer_reading(forms: &[Form], everyday: Vec<Diagnostic>) -> Vec<D
     let distance = |errors: &[Diagnostic]| -> u64 {
         errors.iter().map(|error| u64::from(error.span.end - error.span.start)).sum()
     };
-    let readings = WIDEST.into_iter().filter(|_| forms.len() == 1).map(|week| (week, verify(Week::new(week), forms)));
+    let readings = WIDEST
+        .into_iter()
+        .filter(|_| forms.len() == 1)
+        .map(|week| (week, verify(Week::new(week), forms)));
     match readings.min_by_key(|(_, errors)| distance(errors)) {
         Some((week, mut errors)) if distance(&errors) < distance(&everyday) => {
-            errors[0].help.push(format!("this was read as a program of week {week}; `--lang scheme-N` names another"));
+            errors[0].help.push(format!(
+                "this was read as a program of week {week}; `--lang scheme-N` names another"
+            ));
             errors
         }
         _ => everyday,
@@ -59,11 +64,14 @@ struct Verifier<'a> {
 impl<'a> Verifier<'a> {
     fn run(week: Week, forms: &'a [Form<'a>], enough: usize) -> Vec<Diagnostic> {
         let (scopes, suffixes) = Default::default();
-        let mut verifier = Verifier { week, scopes, suffixes, lambda_depth: 0, errors: vec![], enough };
+        let mut verifier =
+            Verifier { week, scopes, suffixes, lambda_depth: 0, errors: vec![], enough };
         match forms {
             [] => verifier.error(Span::default(), "the file holds no program"),
             [program] => verifier.program(program),
-            [_, extra, ..] => verifier.error(extra.span, "a weekly program is a single s-expression"),
+            [_, extra, ..] => {
+                verifier.error(extra.span, "a weekly program is a single s-expression")
+            }
         }
         verifier.errors
     }

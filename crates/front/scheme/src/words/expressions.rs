@@ -21,7 +21,8 @@ pub(super) enum Goal {
 impl<'a> Lowerer<'a, '_> {
     /// Ends the block.
     pub(super) fn emit(&mut self, form: &'a Form<'a>, goal: Goal) {
-        let (keyword, parts) = form.items().split_first().map_or(("", &[][..]), |(head, parts)| (head.word(), parts));
+        let (keyword, parts) =
+            form.items().split_first().map_or(("", &[][..]), |(head, parts)| (head.word(), parts));
         with_stack(|| match (keyword, parts, goal) {
             ("begin", [effects @ .., last], _) => {
                 effects.iter().for_each(|effect| self.effect(effect));
@@ -43,7 +44,9 @@ impl<'a> Lowerer<'a, '_> {
                 }
                 self.emit(body, goal);
             }
-            ("true", _, Goal::Test(block, _)) | ("false", _, Goal::Test(_, block)) => self.b.jump(block),
+            ("true", _, Goal::Test(block, _)) | ("false", _, Goal::Test(_, block)) => {
+                self.b.jump(block)
+            }
             (_, [left, right], Goal::Test(yes, no)) => {
                 let (left, right) = (self.value(left), self.value(right));
                 self.locate(form);
@@ -71,7 +74,8 @@ impl<'a> Lowerer<'a, '_> {
 
     fn value(&mut self, form: &'a Form<'a>) -> Value {
         if !is_control(form) {
-            return with_stack(|| self.operation(form, false)).expect("it was verified to be a value");
+            return with_stack(|| self.operation(form, false))
+                .expect("it was verified to be a value");
         }
         let join = self.b.new_block();
         self.emit(form, Goal::Join(join));
@@ -81,7 +85,10 @@ impl<'a> Lowerer<'a, '_> {
 
     fn meaning(&self, form: &Form) -> Option<Meaning> {
         let symbol = form.symbol()?;
-        self.scopes.lookup(symbol.name).copied().or_else(|| location(symbol.text).map(Meaning::Location))
+        self.scopes
+            .lookup(symbol.name)
+            .copied()
+            .or_else(|| location(symbol.text).map(Meaning::Location))
     }
 
     /// None for an effect and for a tail call.
@@ -125,7 +132,9 @@ impl<'a> Lowerer<'a, '_> {
                 self.word(label_word(index))
             }
             (_, Some(Meaning::Variable(place))) => self.b.load(place),
-            (_, Some(Meaning::Location(Location::Register(index)))) => self.b.load(self.registers[index]),
+            (_, Some(Meaning::Location(Location::Register(index)))) => {
+                self.b.load(self.registers[index])
+            }
             (_, Some(Meaning::Location(Location::Frame(index)))) => {
                 let args = self.frame_word(form, index);
                 self.routine("word_load", &args)
@@ -138,7 +147,9 @@ impl<'a> Lowerer<'a, '_> {
     fn assign(&mut self, target: &Form, value: Value) {
         match self.meaning(target) {
             Some(Meaning::Variable(place)) => self.b.store(place, value),
-            Some(Meaning::Location(Location::Register(index))) => self.b.store(self.registers[index], value),
+            Some(Meaning::Location(Location::Register(index))) => {
+                self.b.store(self.registers[index], value)
+            }
             Some(Meaning::Location(Location::Frame(index))) => {
                 let [line, address] = self.frame_word(target, index);
                 self.routine("word_store", &[line, address, value]);
@@ -154,7 +165,13 @@ impl<'a> Lowerer<'a, '_> {
         [line, self.b.binary(Opcode::Add, base, offset)]
     }
 
-    fn call(&mut self, form: &Form, head: &'a Form<'a>, parts: &'a [Form<'a>], is_tail: bool) -> Option<Value> {
+    fn call(
+        &mut self,
+        form: &Form,
+        head: &'a Form<'a>,
+        parts: &'a [Form<'a>],
+        is_tail: bool,
+    ) -> Option<Value> {
         let target = match self.meaning(head) {
             Some(Meaning::Label(index)) => Ok(index),
             _ => Err(self.value(head)),

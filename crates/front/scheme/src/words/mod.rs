@@ -57,15 +57,24 @@ struct Lowerer<'a, 'm> {
 }
 
 /// The program must be valid.
-pub(crate) fn lower<'a>(program: &'a Form<'a>, week: Week, file: &'a SourceFile, module: &mut Module) {
+pub(crate) fn lower<'a>(
+    program: &'a Form<'a>,
+    week: Week,
+    file: &'a SourceFile,
+    module: &mut Module,
+) {
     let (scopes, labels, registers, callers) = Default::default();
     let b = Builder::new(module);
-    let mut lowerer = Lowerer { b, file, line: 0, scopes, labels, registers, dispatch: None, callers };
+    let mut lowerer =
+        Lowerer { b, file, line: 0, scopes, labels, registers, dispatch: None, callers };
     entry::begin(&mut lowerer.b, file);
     let is_machine = week.has(Feature::Registers);
     let body = match program.after("letrec") {
         Some([bindings, body]) => {
-            bindings.items().iter().for_each(|binding| lowerer.declare(binding.items(), is_machine));
+            bindings
+                .items()
+                .iter()
+                .for_each(|binding| lowerer.declare(binding.items(), is_machine));
             body
         }
         _ => program,
@@ -117,7 +126,11 @@ impl<'a> Lowerer<'a, '_> {
         let code = if is_machine {
             Code::Block(self.b.new_block())
         } else {
-            let function = self.b.module.declare_function(name.word(), &vec![Type::I64; params.len()], Type::I64);
+            let function = self.b.module.declare_function(
+                name.word(),
+                &vec![Type::I64; params.len()],
+                Type::I64,
+            );
             self.b.module.decls.functions[function].line = self.file.locate(name.span).line;
             Code::Function(function)
         };
@@ -133,7 +146,10 @@ impl<'a> Lowerer<'a, '_> {
         };
         for name in names {
             match name.items() {
-                [name, place] => self.name(name, Meaning::Location(location(place.word()).expect("it was verified"))),
+                [name, place] => self.name(
+                    name,
+                    Meaning::Location(location(place.word()).expect("it was verified")),
+                ),
                 _ => {
                     let zero = self.word(0);
                     self.bind(name, zero);
@@ -179,7 +195,12 @@ impl<'a> Lowerer<'a, '_> {
     /// Writes the procedures, and gives the value of the body.
     fn procedures(&mut self, body: &'a Form<'a>) -> Value {
         let function = self.b.module.declare_function("program", &[], Type::I64);
-        self.labels.push(Label { params: &[], body, code: Code::Function(function), is_value: false });
+        self.labels.push(Label {
+            params: &[],
+            body,
+            code: Code::Function(function),
+            is_value: false,
+        });
         for index in 0..self.labels.len() {
             if let Label { code: Code::Function(function), params, body, .. } = self.labels[index] {
                 let values = self.b.begin_function(function);
@@ -199,9 +220,20 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// Goes to the label that a word stands for.
-    fn switch_on_label(&mut self, line: Value, word: Value, arguments: &[Value], exit: Option<(i64, Block)>) {
-        let targets: Vec<usize> = (0..self.labels.len()).filter(|&index| self.labels[index].is_value).collect();
-        let cases: Vec<(i64, Block)> = targets.iter().map(|&index| (label_word(index), self.b.new_block())).chain(exit).collect();
+    fn switch_on_label(
+        &mut self,
+        line: Value,
+        word: Value,
+        arguments: &[Value],
+        exit: Option<(i64, Block)>,
+    ) {
+        let targets: Vec<usize> =
+            (0..self.labels.len()).filter(|&index| self.labels[index].is_value).collect();
+        let cases: Vec<(i64, Block)> = targets
+            .iter()
+            .map(|&index| (label_word(index), self.b.new_block()))
+            .chain(exit)
+            .collect();
         let wild = self.b.new_block();
         self.b.switch(word, &cases, wild);
         for (&index, &(_, block)) in targets.iter().zip(&cases) {
@@ -223,7 +255,12 @@ impl<'a> Lowerer<'a, '_> {
                 None
             }
             Code::Function(function) => {
-                let args: Args = arguments.iter().copied().chain(std::iter::repeat(zero)).take(params.len()).collect();
+                let args: Args = arguments
+                    .iter()
+                    .copied()
+                    .chain(std::iter::repeat(zero))
+                    .take(params.len())
+                    .collect();
                 self.invoke(function, &args, is_tail)
             }
         }

@@ -124,7 +124,9 @@ impl Graph {
     /// A slot for the pairs or vectors of a new class, and the slots of their cells.
     pub(super) fn allocation(&mut self, kinds: Kinds) -> (Slot, [Slot; 3]) {
         let cells = [(); 3].map(|()| self.slot(Kinds::NONE));
-        cells.into_iter().for_each(|cell| self.link(cell, Kinds::ALL, Action::Observe(Slot::EVERYTHING)));
+        cells
+            .into_iter()
+            .for_each(|cell| self.link(cell, Kinds::ALL, Action::Observe(Slot::EVERYTHING)));
         self.parents.push(self.cells.next_key());
         let class = self.cells.push(cells).into();
         (self.slot(Fact { kinds, class, callee: Callee::None }), cells)
@@ -172,12 +174,23 @@ impl Graph {
         let class = fact.class.expand().filter(|_| fact.kinds.meets(Kinds::CONTAINERS));
         let callee = if fact.kinds.meets(Kinds::PROCEDURE) { fact.callee } else { Callee::None };
         match action {
-            Action::Copy(to) => self.join(to, Fact { kinds: fact.kinds, callee, class: class.into() }),
-            Action::Observe(to) => self.join(to, Fact { class: class.and(Some(Class::OBSERVED)).into(), ..fact.kinds.into() }),
+            Action::Copy(to) => {
+                self.join(to, Fact { kinds: fact.kinds, callee, class: class.into() })
+            }
+            Action::Observe(to) => self.join(
+                to,
+                Fact { class: class.and(Some(Class::OBSERVED)).into(), ..fact.kinds.into() },
+            ),
             Action::Yield(to, kind) => self.join(to, Kinds::from_index(kind).into()),
-            Action::BothFixnums(other, to) => self.join(to, (self.facts[other].kinds & Kinds::FIXNUM).into()),
-            Action::Load(cell, to) => self.copy(self.cells[class.expect("a container has one")][cell as usize], to),
-            Action::Store(cell, value) => self.copy(value, self.cells[class.expect("a container has one")][cell as usize]),
+            Action::BothFixnums(other, to) => {
+                self.join(to, (self.facts[other].kinds & Kinds::FIXNUM).into())
+            }
+            Action::Load(cell, to) => {
+                self.copy(self.cells[class.expect("a container has one")][cell as usize], to)
+            }
+            Action::Store(cell, value) => {
+                self.copy(value, self.cells[class.expect("a container has one")][cell as usize])
+            }
             Action::Enter(expr, to) => self.enter(expr, to),
             Action::Call(call) => self.events.push(Event::Call(call, callee)),
         }

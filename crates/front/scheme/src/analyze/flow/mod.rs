@@ -66,7 +66,9 @@ impl Flow {
         let parts = program.parts(call);
         match self.facts[self.exprs[parts[0]]].callee {
             Callee::None => Target::Nowhere,
-            Callee::One(lambda) => program.clause_for(lambda, parts.len() - 1).map_or(Target::Misfit(lambda), Target::Clause),
+            Callee::One(lambda) => program
+                .clause_for(lambda, parts.len() - 1)
+                .map_or(Target::Misfit(lambda), Target::Clause),
             Callee::Many => Target::Unknown,
         }
     }

@@ -68,7 +68,8 @@ impl Analysis<'_, '_> {
         self.culprits = self.var(program[failures.expected].params[1]);
         for failure in failures.all() {
             let takes_text = failure == failures.plain || failure == failures.expected;
-            let (kinds, count) = if takes_text { (Kinds::SYMBOL, 1) } else { (Kinds::FIXNUM, usize::MAX) };
+            let (kinds, count) =
+                if takes_text { (Kinds::SYMBOL, 1) } else { (Kinds::FIXNUM, usize::MAX) };
             for &param in program[failure].params.iter().take(count) {
                 let param = self.var(param);
                 self.graph.join(param, kinds.into());
@@ -177,7 +178,11 @@ impl Analysis<'_, '_> {
 
     fn primitive(&mut self, prim: Prim, operands: &[Slot]) -> Slot {
         for (index, &operand) in operands.iter().enumerate() {
-            self.graph.link(operand, prim.demands(index).other_kinds(), Action::Observe(self.culprits));
+            self.graph.link(
+                operand,
+                prim.demands(index).other_kinds(),
+                Action::Observe(self.culprits),
+            );
         }
         let gives = |kind: Kinds, slot: Slot| Action::Yield(slot, kind.index() as u8);
         let cell = |part| if part == Part::Car { Cell::Car } else { Cell::Cdr };
@@ -195,12 +200,17 @@ impl Analysis<'_, '_> {
                 }
                 return result;
             }
-            (Prim::Defined, &[operand]) => return self.derived(operand, !Kinds::UNASSIGNED, Action::Copy),
+            (Prim::Defined, &[operand]) => {
+                return self.derived(operand, !Kinds::UNASSIGNED, Action::Copy);
+            }
             (Prim::Cons, &[ref items @ .., tail]) => return self.pairs(items, tail),
             (Prim::StandIn, _) => return self.pairs(&[], self.graph.constant(Kinds::NULL)),
-            (Prim::Get(part), &[pair]) => return self.derived(pair, Kinds::PAIR, |slot| Action::Load(cell(part), slot)),
+            (Prim::Get(part), &[pair]) => {
+                return self.derived(pair, Kinds::PAIR, |slot| Action::Load(cell(part), slot));
+            }
             (Prim::Element(Sequence::Vector), &[vector, _]) => {
-                return self.derived(vector, Kinds::VECTOR, |slot| Action::Load(Cell::Element, slot));
+                return self
+                    .derived(vector, Kinds::VECTOR, |slot| Action::Load(Cell::Element, slot));
             }
             (Prim::Vector | Prim::Allocate(Sequence::Vector), _) => {
                 let (vector, [.., element]) = self.graph.allocation(Kinds::VECTOR);
@@ -216,18 +226,28 @@ impl Analysis<'_, '_> {
                 let items = self.derived(spine, Kinds::PAIR, |slot| Action::Load(Cell::Car, slot));
                 return self.computed_call(operator, Slots::from_slice(&[items]), true);
             }
-            (Prim::Put(part), &[pair, value]) => self.graph.link(pair, Kinds::PAIR, Action::Store(cell(part), value)),
-            (Prim::Link, &[pair, value]) => self.graph.link(pair, Kinds::PAIR, Action::Store(Cell::Cdr, value)),
+            (Prim::Put(part), &[pair, value]) => {
+                self.graph.link(pair, Kinds::PAIR, Action::Store(cell(part), value))
+            }
+            (Prim::Link, &[pair, value]) => {
+                self.graph.link(pair, Kinds::PAIR, Action::Store(Cell::Cdr, value))
+            }
             (Prim::SetElement(Sequence::Vector) | Prim::Initialize, &[vector, _, value]) => {
                 self.graph.link(vector, Kinds::VECTOR, Action::Store(Cell::Element, value));
             }
             (Prim::Construct(record), values) => {
-                values.iter().enumerate().for_each(|(field, &value)| self.set_field(record, field, value));
+                values
+                    .iter()
+                    .enumerate()
+                    .for_each(|(field, &value)| self.set_field(record, field, value));
             }
-            (Prim::SetField(record, field), &[_, value]) => self.set_field(record, field as usize, value),
+            (Prim::SetField(record, field), &[_, value]) => {
+                self.set_field(record, field as usize, value)
+            }
             _ => {}
         }
-        if let (Prim::Put(_) | Prim::SetElement(Sequence::Vector), &[.., value]) = (prim, operands) {
+        if let (Prim::Put(_) | Prim::SetElement(Sequence::Vector), &[.., value]) = (prim, operands)
+        {
             self.graph.link(value, Kinds::CONTAINERS, gives(Kinds::TRUE, self.may_cycle));
         }
         match prim.gives() {
@@ -294,7 +314,10 @@ impl Analysis<'_, '_> {
             Callee::One(lambda) => self.connect(&call, lambda, call.is_spread),
             Callee::Many => {
                 let hub = self.hub(call.arguments.len(), call.is_spread);
-                call.arguments.iter().zip(hub.arguments).for_each(|(&from, to)| self.graph.copy(from, to));
+                call.arguments
+                    .iter()
+                    .zip(hub.arguments)
+                    .for_each(|(&from, to)| self.graph.copy(from, to));
                 self.graph.copy(hub.result, call.result);
             }
         }
@@ -303,7 +326,9 @@ impl Analysis<'_, '_> {
     fn connect(&mut self, call: &Call, lambda: Lambda, is_dispatched: bool) {
         let program = self.program;
         let only = program.clause_for(lambda, call.arguments.len());
-        for clause in program.clauses(lambda).filter(|&clause| call.is_spread || only == Some(clause)) {
+        for clause in
+            program.clauses(lambda).filter(|&clause| call.is_spread || only == Some(clause))
+        {
             let (required, has_rest) = (program[clause].required(), program[clause].has_rest);
             // A list of no items and one of two together stand for lists of every length.
             let counts = [required, required + 2];
@@ -320,7 +345,9 @@ impl Analysis<'_, '_> {
     }
 
     fn hub(&mut self, count: usize, is_spread: bool) -> Call {
-        if let Some(hub) = self.hubs.iter().find(|hub| (hub.arguments.len(), hub.is_spread) == (count, is_spread)) {
+        if let Some(hub) =
+            self.hubs.iter().find(|hub| (hub.arguments.len(), hub.is_spread) == (count, is_spread))
+        {
             return hub.clone();
         }
         let arguments = (0..count).map(|_| self.graph.slot(Kinds::NONE)).collect();
