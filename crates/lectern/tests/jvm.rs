@@ -151,6 +151,16 @@ fn a_folder_gets_the_classes() {
 }
 
 #[test]
+fn globals_too_large_for_the_heap_are_a_plain_error() {
+    let folder = folder_with("long a[50000000]; int main() { int i; cin >> i; cin >> a[i]; }");
+    succeed(folder.path(), LECTERN, &["build", "-t", "jvm", "t.cmm"]);
+    command(folder.path(), "java", &["-Xmx32m", "-jar", "t.jar"])
+        .assert()
+        .code(1)
+        .stderr_eq("error: there is not enough memory for the program's globals\n");
+}
+
+#[test]
 fn a_missing_java_is_named() {
     let folder = folder_with("int main() {}");
     command(folder.path(), LECTERN, &["run", "-t", "jvm", "t.cmm"])

@@ -26,6 +26,9 @@ const LARGEST_STACK: u64 = 2 << 30;
 /// What HotSpot's interpreter adds to a frame's locals and operands. Compiled frames are smaller.
 const FRAME_OVERHEAD: u64 = 96;
 
+/// The size from which a global may be what fills the heap.
+const LARGE_GLOBAL: u64 = 64 << 10;
+
 /// Something that is generated only if some code mentions it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Need {
@@ -167,12 +170,7 @@ impl<'a> Linker<'a> {
             Need::Call(Target::Method(method), entry) => self.make_virtual(method, entry),
             Need::Resume(kind) => self.add(calls.write_resume(kind)),
             Need::Helper(helper) => self.add(data.write_helper(helper)),
-            Need::Global(global) => {
-                let (field, content) = &data.globals[global];
-                data.allocate(&mut self.initializer, *content);
-                self.initializer.access(Opcode::Putstatic, field);
-                self.initializer.boundary();
-            }
+            Need::Global(global) => self.make_global(global),
             Need::Bytes(bytes) => {
                 push_string(&mut self.initializer, &decls.bytes[bytes]);
                 self.initializer.invoke("rt$bytes(Ljava/lang/String;)[B");
@@ -181,6 +179,22 @@ impl<'a> Linker<'a> {
             }
         }
         Ok(())
+    }
+
+    fn make_global(&mut self, global: Global) {
+        let (Program { data, decls, .. }, code) = (self.program, &mut self.initializer);
+        let (field, content) = &data.globals[global];
+        let start = code.here();
+        data.allocate(code, *content);
+        code.access(Opcode::Putstatic, field);
+        // The program has not begun, so its own function for this cannot run yet.
+        if decls.types.size_of(decls.globals[global].shape) >= LARGE_GLOBAL {
+            let allocated = code.catch(start, "java/lang/OutOfMemoryError");
+            code.op(Opcode::Pop);
+            code.die("there is not enough memory for the program's globals");
+            code.place(allocated);
+        }
+        code.boundary();
     }
 
     fn make_virtual(&mut self, method: lectern_ir::Method, entry: Entry) {
