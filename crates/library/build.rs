@@ -19,6 +19,7 @@ const FILES: &[&str] = &[
     "float_input.cmm",
     "word_array.lir",
     "word_memory.cmm",
+    "cool.cmm",
 ];
 
 /// Inlining a function whose name starts so would cost each build more than it could save.

@@ -31,6 +31,30 @@ pub const LANGUAGES: &[Language] = &[
     scheme::<14>("scheme-14"),
     scheme::<15>("scheme-15"),
     Language {
+        name: "cool",
+        extensions: &["cl"],
+        compile: |sources, module, extent, found| {
+            lectern_cool::compile(sources, module, cool_mode(extent), found);
+        },
+        check: |sources, found| {
+            lectern_cool::analyse(sources, lectern_cool::Mode::Program, found);
+        },
+        stages: &["tokens", "cst", "ast", "symbols", "typed"],
+        show: Some(show_cool),
+    },
+    Language {
+        name: "cool-typed",
+        extensions: &[],
+        compile: |sources, module, extent, found| {
+            lectern_cool_typed::compile(sources, module, cool_mode(extent), found);
+        },
+        check: |sources, found| {
+            lectern_cool_typed::analyse(sources, lectern_cool::Mode::Program, found);
+        },
+        stages: &[],
+        show: None,
+    },
+    Language {
         name: "ir",
         extensions: &["lir"],
         compile: compile_ir,
@@ -122,6 +146,24 @@ const fn scheme<const WEEK: u8>(name: &'static str) -> Language {
             lectern_scheme::show(sources, Week::numbered(WEEK), stage, found).unwrap_or_default()
         }),
     }
+}
+
+fn cool_mode(extent: Extent) -> lectern_cool::Mode {
+    match extent {
+        Extent::Program => lectern_cool::Mode::Program,
+        Extent::Fragment => lectern_cool::Mode::Fragment,
+    }
+}
+
+fn show_cool(stage: &str, sources: &Sources, found: &mut Diagnostics) -> String {
+    let stage = match stage {
+        "tokens" => lectern_cool::Stage::Tokens,
+        "cst" => lectern_cool::Stage::Cst,
+        "ast" => lectern_cool::Stage::Ast,
+        "symbols" => lectern_cool::Stage::Symbols,
+        _ => lectern_cool::Stage::Typed,
+    };
+    lectern_cool::show(sources, stage, found).unwrap_or_default()
 }
 
 fn compile_ir(sources: &Sources, module: &mut Module, extent: Extent, found: &mut Diagnostics) {

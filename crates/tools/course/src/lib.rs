@@ -1,6 +1,7 @@
 //! Stand-ins for the programs of compiler courses, one module a course. A course's formats, message
 //! texts and exit statuses live here, and never in a front end.
 
+mod cool;
 mod ncku;
 
 use clap::Subcommand;
@@ -12,6 +13,12 @@ pub enum Course {
     /// The NCKU judge's C-- compiler: Jasmin text for the one class `Main`
     #[command(after_help = "Example:\n  lectern course ncku test.cpp Main.j")]
     Ncku(ncku::Arguments),
+    /// Stanford's COOL lexer: the tokens of the files
+    CoolLexer(cool::Arguments),
+    /// Stanford's COOL parser: tokens on standard input, to a syntax tree
+    CoolParser(cool::Arguments),
+    /// Stanford's COOL semantic phase: a syntax tree on standard input, to a typed one
+    CoolSemant(cool::Arguments),
 }
 
 impl Course {
@@ -19,6 +26,9 @@ impl Course {
     pub fn run(self) -> Result<u8, Error> {
         match self {
             Course::Ncku(arguments) => ncku::run(arguments),
+            Course::CoolLexer(arguments) => cool::lexer(arguments),
+            Course::CoolParser(_) => cool::parser(),
+            Course::CoolSemant(_) => cool::semant(),
         }
     }
 }

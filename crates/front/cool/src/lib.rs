@@ -1,0 +1,100 @@
+//! The front end for COOL: [`lexer`], [`parser`], [`check`](mod@check) and [`lower()`], in that
+//! order. Each phase is public and gives its errors as values, so that a course's formats can stand
+//! between any two. `docs/cool.md` describes the language.
+
+pub mod ast;
+pub mod check;
+mod explain;
+pub mod lexer;
+mod lower;
+pub mod parser;
+pub mod program;
+mod show;
+
+use lectern_ir::Module;
+use lectern_source::{Diagnostics, Location, Sources, Span};
+
+use ast::Tree;
+use check::ErrorKind;
+pub use lower::lower;
+use parser::Recovery;
+use program::Program;
+pub use show::{Stage, show};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Program,
+    /// Classes that need not include `Main`.
+    Fragment,
+}
+
+/// Where the nodes of a tree stand in the program's files. A tree that was read from a dump has
+/// spans in the dump, and lines elsewhere.
+pub trait Places {
+    fn file_names(&self) -> Vec<String>;
+
+    /// An index into [`Places::file_names`].
+    fn file(&self, span: Span) -> usize;
+
+    /// It is quickest for a span on or just after `near_line`.
+    fn locate(&self, span: Span, near_line: u32) -> Location;
+}
+
+impl Places for Sources {
+    fn file_names(&self) -> Vec<String> {
+        self.files().iter().map(|file| file.name.clone()).collect()
+    }
+
+    fn file(&self, span: Span) -> usize {
+        self.index_of(span)
+    }
+
+    fn locate(&self, span: Span, near_line: u32) -> Location {
+        self.file_of(span).locate_near(span, near_line)
+    }
+}
+
+/// Adds a program to a module that has the library's declarations. A refused one adds nothing.
+pub fn compile(sources: &Sources, module: &mut Module, mode: Mode, diagnostics: &mut Diagnostics) {
+    if let Some(program) = analyse(sources, mode, diagnostics) {
+        lower(&program, sources, module);
+    }
+}
+
+/// The checked program, unless it has errors.
+pub fn analyse(sources: &Sources, mode: Mode, diagnostics: &mut Diagnostics) -> Option<Program> {
+    let tree = parse(sources, diagnostics)?;
+    analyse_tree(tree, mode, diagnostics)
+}
+
+/// As [`analyse`], for a program that is parsed already.
+pub fn analyse_tree(tree: Tree, mode: Mode, diagnostics: &mut Diagnostics) -> Option<Program> {
+    let (program, is_sound) = check_tree(tree, mode, diagnostics);
+    is_sound.then_some(program)
+}
+
+fn check_tree(tree: Tree, mode: Mode, diagnostics: &mut Diagnostics) -> (Program, bool) {
+    let (program, mut errors) = check::check(tree);
+    if mode == Mode::Fragment {
+        errors.retain(|error| {
+            !matches!(error.kind, ErrorKind::NoMainClass | ErrorKind::NoMainMethod)
+        });
+    }
+    explain::static_errors(&program, &errors, diagnostics);
+    (program, errors.is_empty())
+}
+
+/// A tree with parts missing would only give false errors later, so there is none then.
+fn parse(sources: &Sources, diagnostics: &mut Diagnostics) -> Option<Tree> {
+    let errors_before = diagnostics.error_count();
+    let mut tree = Tree::default();
+    for file in sources.files() {
+        let mut tokens = lexer::tokenize(file, &mut tree.symbols);
+        explain::lexical_errors(file, &mut tokens, diagnostics);
+        if tokens.len() > 1 {
+            let errors = parser::parse(&tokens, &mut tree, Recovery::Balanced);
+            explain::syntax_errors(file, &tokens, &errors, diagnostics);
+        }
+    }
+    (diagnostics.error_count() == errors_before).then_some(tree)
+}

@@ -1,0 +1,263 @@
+//! From a checked program to typed IR.
+//!
+//! A class is a record and a method is a function that takes `self` first. A value's form follows
+//! its static type: see [`values`].
+
+mod basic;
+mod case;
+mod classes;
+mod expressions;
+mod values;
+
+use cranelift_entity::SecondaryMap;
+use lectern_ir::{
+    Args, Block, Builder, Edge, Failure, Field, FuncId, Local, Method, Module, Type, Value,
+};
+use lectern_source::Span;
+
+use crate::Places;
+use crate::ast::VariableId;
+use crate::program::{AttributeId, Body, ClassId, MethodId, Program, Ty};
+use classes::{Layout, Service};
+
+/// Adds a program that has no errors to a module that has the library's declarations.
+pub fn lower(program: &Program, places: &dyn Places, module: &mut Module) {
+    module.decls.files = places.file_names();
+    let mut lowerer = Lowerer {
+        program,
+        places,
+        routines: Routine::NAMES
+            .map(|name| module.decls.function_named(name).expect("the library has it")),
+        b: Builder::new(module),
+        layouts: SecondaryMap::new(),
+        fields: SecondaryMap::new(),
+        functions: SecondaryMap::new(),
+        slots: SecondaryMap::new(),
+        services: [None; Service::ALL.len()],
+        locals: SecondaryMap::new(),
+        uses_characters: false,
+        class: ClassId::OBJECT,
+        this: Value::default(),
+        file: None,
+        line: 0,
+    };
+    lowerer.declare_classes();
+    for &class in &program.preorder {
+        lowerer.define_initializer(class);
+        for &method in &program.classes[class].methods {
+            lowerer.define_method(method);
+        }
+    }
+    if let Some(main) = program.main {
+        lowerer.define_entry(main);
+    }
+    lowerer.define_services();
+}
+
+macro_rules! routines {
+    ($($routine:ident $name:literal)*) => {
+        /// The library's functions that lowered code calls.
+        #[derive(Clone, Copy)]
+        enum Routine { $($routine),* }
+
+        impl Routine {
+            const NAMES: [&str; [$($name),*].len()] = [$($name),*];
+        }
+    };
+}
+
+routines! {
+    WriteString "io_write_bytes"  WriteInt "io_write_i32"
+    ReadString "io_read_cool_string"  ReadInt "io_read_cool_int"
+    Concat "cool_concat"  Substr "cool_substr"
+    Character "cool_character"  MakeCharacters "cool_make_characters"
+    PartEquals "cool_part_equals"  PartIsByte "cool_part_is_byte"
+    VoidDispatch "fail_cool_dispatch"  VoidCase "fail_cool_case"  NoMatch "fail_cool_match"
+    Abort "fail_cool_abort"  ZeroDivisor "fail_cool_divisor"  BadSubstr "fail_cool_substr"
+    SetFile "error_set_file"
+    StackOverflow "fail_stack_overflow"  HeapExhausted "fail_heap_exhausted"
+    UnplacedStackOverflow "fail_cool_stack"  UnplacedHeapExhausted "fail_cool_heap"
+}
+
+struct Lowerer<'a> {
+    program: &'a Program,
+    places: &'a dyn Places,
+    b: Builder<'a>,
+    routines: [FuncId; Routine::NAMES.len()],
+    layouts: SecondaryMap<ClassId, Layout>,
+    fields: SecondaryMap<AttributeId, Field>,
+    /// None for a basic method that nothing overrides, which is expanded wherever it is called.
+    functions: SecondaryMap<MethodId, Option<FuncId>>,
+    /// What an original method and its overrides are dispatched by.
+    slots: SecondaryMap<MethodId, Method>,
+    services: [Option<Method>; Service::ALL.len()],
+    locals: SecondaryMap<VariableId, Local>,
+    uses_characters: bool,
+
+    // The function under way.
+    class: ClassId,
+    this: Value,
+    /// The name of its file, once a check has needed it.
+    file: Option<Value>,
+    line: u32,
+}
+
+impl Lowerer<'_> {
+    fn declare_function(
+        &mut self,
+        name: &str,
+        params: &[Type],
+        result: Type,
+        at: Option<Span>,
+    ) -> FuncId {
+        let id = self.b.module.declare_function(name, params, result);
+        if let Some(span) = at {
+            let decl = &mut self.b.module.decls.functions[id];
+            decl.file = self.places.file(span) as u32;
+            decl.line = self.places.locate(span, 0).line;
+        }
+        id
+    }
+
+    /// Starts a function whose first parameter, if it has any, is `self`.
+    fn begin(&mut self, function: FuncId, class: ClassId) -> Args {
+        let params = self.b.begin_function(function);
+        self.this = params.first().copied().unwrap_or_default();
+        (self.class, self.file) = (class, None);
+        self.line = self.b.module.decls.functions[function].line;
+        params
+    }
+
+    fn define_method(&mut self, id: MethodId) {
+        let Some(function) = self.functions[id] else { return };
+        let method = &self.program.methods[id];
+        let params = self.begin(function, method.class);
+        let result = match &method.body {
+            &Body::Basic(basic) => self.basic(basic, self.this, &params[1..]),
+            Body::Source { formals, expr } => {
+                let shape = self.shape_of(Ty::SelfType);
+                let this = self.b.declare_local("self", "SELF_TYPE", shape);
+                let place = self.b.local(function, this);
+                self.b.store(place, self.this);
+                for (&formal, &param) in formals.iter().zip(&params[1..]) {
+                    self.bind(formal, param);
+                }
+                self.expr_as(*expr, method.result)
+            }
+        };
+        self.b.ret(Some(result));
+        self.b.end_function();
+    }
+
+    /// `(new Main).main()`.
+    fn define_entry(&mut self, main: MethodId) {
+        let class = self.program.methods[main].class;
+        let entry = self.declare_function("main", &[], Type::I32, self.program.class_span(class));
+        self.begin(entry, class);
+        let file = self.file_name();
+        self.call(Routine::SetFile, &[file]);
+        if self.uses_characters {
+            self.call(Routine::MakeCharacters, &[]);
+        }
+        let object = self.new_object(class);
+        self.b.call(self.functions[main].expect("`main` has a body"), &[object]);
+        let success = self.b.i32(0);
+        self.b.ret(Some(success));
+        self.b.end_function();
+
+        let decls = &mut self.b.module.decls;
+        let failures = match decls.files.len() {
+            1 => [Routine::StackOverflow, Routine::HeapExhausted],
+            _ => [Routine::UnplacedStackOverflow, Routine::UnplacedHeapExhausted],
+        };
+        decls.entry = Some(entry);
+        [decls.on_stack_overflow, decls.on_heap_exhausted] =
+            failures.map(|routine| Some(self.routines[routine as usize]));
+    }
+
+    fn bind(&mut self, variable: VariableId, value: Value) {
+        let (program, ty) = (self.program, self.program.variable_types[variable]);
+        let shape = self.shape_of(ty);
+        let name = program.tree.text(program.tree[variable].name.name);
+        self.locals[variable] = self.b.declare_local(name, program.type_name(ty), shape);
+        let place = self.b.local(self.b.body().id, self.locals[variable]);
+        self.b.store(place, value);
+    }
+
+    fn class_of(&self, ty: Ty) -> ClassId {
+        if let Ty::Class(class) = ty { class } else { self.class }
+    }
+
+    fn locate(&mut self, span: Span) {
+        let location = self.places.locate(span, self.line);
+        self.line = location.line;
+        self.b.locate(location);
+    }
+
+    fn call(&mut self, routine: Routine, args: &[Value]) -> Value {
+        self.b.call(self.routines[routine as usize], args)
+    }
+
+    fn file_name(&mut self) -> Value {
+        self.file.unwrap_or_else(|| {
+            let decls = &self.b.module.decls;
+            let name = decls.files[decls.functions[self.b.body().id].file as usize].clone();
+            *self.file.insert(self.b.bytes(name.as_bytes()))
+        })
+    }
+
+    /// Stops the program with a run-time error on the current line unless `condition` holds.
+    fn check(&mut self, condition: Value, failure: Routine, details: &[Value]) {
+        let mut args = Args::from_slice(&[self.file_name(), self.b.i32(self.line as i32)]);
+        args.extend_from_slice(details);
+        self.b.check(condition, Failure { function: self.routines[failure as usize], args: &args });
+    }
+
+    /// Stops the program with a run-time error that names the class of `value`.
+    fn fail_for_class(&mut self, failure: Routine, value: Value) {
+        let (name, never) = (self.class_name(value), self.b.bool(false));
+        self.check(never, failure, &[name]);
+        self.b.unreachable();
+    }
+
+    /// One value or the other, each computed only if it is chosen.
+    fn choose(
+        &mut self,
+        condition: Value,
+        ty: Type,
+        if_true: impl FnOnce(&mut Self) -> Value,
+        if_false: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        let [yes, no] = [(); 2].map(|()| self.b.new_block());
+        let meeting = self.meeting(ty);
+        self.b.branch(condition, yes, no);
+        self.b.switch_to(yes);
+        let value = if_true(self);
+        self.go_to(meeting, value);
+        self.b.switch_to(no);
+        let value = if_false(self);
+        self.go_to(meeting, value);
+        self.arrive(meeting)
+    }
+
+    /// A block where the arms of a choice meet with a value of this type, or with none if void.
+    fn meeting(&mut self, ty: Type) -> Meeting {
+        let block = self.b.new_block();
+        Meeting { block, value: (ty != Type::Void).then(|| self.b.add_param(block, ty)) }
+    }
+
+    fn go_to(&mut self, meeting: Meeting, value: Value) {
+        self.b.jump(Edge::new(meeting.block, meeting.value.and(Some(value)).as_slice()));
+    }
+
+    fn arrive(&mut self, meeting: Meeting) -> Value {
+        self.b.switch_to(meeting.block);
+        meeting.value.unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Meeting {
+    block: Block,
+    value: Option<Value>,
+}

@@ -1,0 +1,106 @@
+//! The phases of Stanford's `coolc`, which a course runs as `lexer FILE... | parser | semant`.
+//! Each reads the format that the one before it writes.
+
+mod messages;
+mod tokens;
+mod tree;
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+
+use clap::{Arg, ArgAction, Args};
+use lectern_cool::check::check;
+use lectern_cool::parser::{Recovery, parse};
+use lectern_cool_typed::{Dump, read_tree};
+use lectern_driver::Error;
+use lectern_source::{Diagnostic, MAX_SOURCE_BYTES, SourceFile, Sources};
+
+/// A dump is many times the size of its source, but its offsets must fit in a span.
+const MAX_DUMP_BYTES: u64 = 2 << 30;
+
+/// The course's scripts give every phase the same arguments.
+#[derive(Args)]
+#[command(args = ignored_flags(), args_override_self = true)]
+#[command(
+    after_help = "The course's flags -l -v -p -s -c -O -g -t -T -r and -o FILE are accepted, \
+                        and change nothing.\n\nExample:\n  \
+                        lectern course cool-lexer a.cl | ./parser | lectern course cool-semant"
+)]
+pub struct Arguments {
+    /// The program's files, which only the lexer opens
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+}
+
+fn ignored_flags() -> impl Iterator<Item = Arg> {
+    let flag = |name: &'static str| Arg::new(name).short(name.chars().next()).hide(true);
+    let switches = ["l", "v", "p", "s", "c", "O", "g", "t", "T", "r"].map(flag);
+    switches.into_iter().map(|switch| switch.action(ArgAction::SetTrue)).chain([flag("o")])
+}
+
+pub(crate) fn lexer(Arguments { files }: Arguments) -> Result<u8, Error> {
+    if files.is_empty() {
+        return Err(Error::Usage("cool-lexer needs the files to read".into()));
+    }
+    for path in files {
+        let name = path.display().to_string();
+        let Ok(file) = File::open(&path) else {
+            return refuse(format!("Could not open input file {name}\n").as_bytes());
+        };
+        print(&tokens::write(&read(name, file, MAX_SOURCE_BYTES)?.files()[0]))?;
+    }
+    Ok(0)
+}
+
+pub(crate) fn parser() -> Result<u8, Error> {
+    let input = read("standard input".into(), io::stdin(), MAX_DUMP_BYTES)?;
+    let (file, mut dump) = (&input.files()[0], Dump::default());
+    let tokens = tokens::read(file, &mut dump).map_err(|error| malformed(file, &error))?;
+    let errors = parse(&tokens, &mut dump.tree, Recovery::Panic);
+    if !errors.is_empty() {
+        return refuse(&messages::syntax_errors(&errors, &tokens, file, &dump.marks));
+    }
+    print(&tree::write(&dump.tree, &dump.marks, None))
+}
+
+pub(crate) fn semant() -> Result<u8, Error> {
+    let input = read("standard input".into(), io::stdin(), MAX_DUMP_BYTES)?;
+    let (file, mut dump) = (&input.files()[0], Dump::default());
+    read_tree(file, &mut dump).map_err(|error| malformed(file, &error))?;
+    let (program, errors) = check(dump.tree);
+    match messages::static_errors(&program, &errors, &dump.marks) {
+        Some(text) => refuse(text.as_bytes()),
+        None => print(&tree::write(&program.tree, &dump.marks, Some(&program))),
+    }
+}
+
+/// The bytes exactly as they are, since the course's lexer knows no encodings.
+fn read(name: String, reader: impl Read, limit: u64) -> Result<Sources, Error> {
+    let mut text = vec![];
+    let read = reader.take(limit + 1).read_to_end(&mut text);
+    if read.map_err(|cause| Error::io(&format!("read {name}"), &cause))? as u64 > limit {
+        return Err(Error::Failed(format!(
+            "{name} is larger than the limit of {} MiB",
+            limit >> 20
+        )));
+    }
+    Ok(Sources::single(name, text))
+}
+
+fn malformed(file: &SourceFile, error: &Diagnostic) -> Error {
+    let line = file.locate(error.span).line;
+    Error::Failed(format!("line {line} of {}: {}", file.name, error.message))
+}
+
+fn print(dump: &str) -> Result<u8, Error> {
+    let mut output = io::stdout().lock();
+    let written = output.write_all(dump.as_bytes()).and_then(|()| output.flush());
+    written.map(|()| 0).map_err(|cause| Error::io("write the output", &cause))
+}
+
+fn refuse(messages: &[u8]) -> Result<u8, Error> {
+    // A failure to report leaves nowhere to report it.
+    let _ = io::stderr().write_all(messages);
+    Ok(1)
+}
