@@ -35,7 +35,8 @@ pub enum Type {
     /// Null, or a whole object on the heap, whose shape is a record or a vector.
     Ref(Shape),
     /// Somewhere to load and store: a variable, a field, an element or a whole record. It may be
-    /// passed and kept in a local, but never returned, nor stored in a global or on the heap.
+    /// passed, and a function may keep it in a local of its own, but it is never returned, nor
+    /// stored anywhere else.
     Place(Shape),
     /// A run of elements of this shape, with its length. It is restricted as a place is.
     Slice(Shape),
@@ -232,7 +233,7 @@ impl Types {
             }
             ShapeKind::Narrow { bytes, .. } => plain(bytes),
             ShapeKind::Record(record) => match self.records[record].parent {
-                Some(parent) => ShapeData { kind, ..self.shapes[self.records[parent].shape] },
+                Some(parent) => self.inherited(record, parent),
                 None => plain(0),
             },
             ShapeKind::Array(element, length) => {
@@ -278,9 +279,18 @@ impl Types {
     pub fn set_parent(&mut self, record: Record, parent: Record) {
         assert!(self.records[record].fields.is_empty());
         self.records[record].parent = Some(parent);
-        let inherited = &self.shapes[self.records[parent].shape];
-        self.shapes[self.records[record].shape] =
-            ShapeData { kind: ShapeKind::Record(record), ..*inherited };
+        let inherited = self.inherited(record, parent);
+        self.shapes[self.records[record].shape] = inherited;
+    }
+
+    /// An heir's fields start after its parent's padding, which a copy of that part may overwrite.
+    fn inherited(&self, record: Record, parent: Record) -> ShapeData {
+        let parent = self.records[parent].shape;
+        ShapeData {
+            kind: ShapeKind::Record(record),
+            extent: self.size_of(parent),
+            ..self.shapes[parent]
+        }
     }
 
     /// Appends a field, whose name must be new in `owner` and whose shape must be complete.

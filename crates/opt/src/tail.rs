@@ -2,11 +2,16 @@
 //! as in `n * f(n - 1)`, is gathered in an accumulator instead, which wrapping arithmetic allows.
 
 use cranelift_entity::EntitySet;
-use lectern_ir::{Args, Block, Edge, Flags, Function, Inst, Opcode, Value};
+use lectern_ir::{
+    Args, Block, Cond, Edge, Flags, FuncId, Function, Inst, Opcode, Symbol, Type, Value,
+};
 
 use crate::edit::{block_like, ending, insert_at_end, jump, passed};
 use crate::memory::{Root, root_of};
 use crate::pipeline::{Context, FunctionPass};
+
+/// No target's stack holds this many frames.
+const DEEPEST_RECURSION: i64 = 1 << 27;
 
 struct Site {
     call: Value,
@@ -122,6 +127,7 @@ fn has_base_case(function: &Function, sites: &[Site]) -> bool {
 }
 
 fn make_loop(function: &mut Function, sites: &[Site], cx: &mut Context) {
+    let overflow = cx.decls.on_stack_overflow.filter(|_| hides_overflow(function, sites, cx));
     // The old entry, with its parameters, becomes the loop's header.
     let header = block_like(function, Function::ENTRY);
     let body = std::mem::take(&mut function[Function::ENTRY]);
@@ -134,6 +140,10 @@ fn make_loop(function: &mut Function, sites: &[Site], cx: &mut Context) {
         let Inst { op, ty, .. } = function[step];
         args.push(function.number(ty, (op == Opcode::Mul).into()));
         (op, function.add_param(header, ty))
+    });
+    let countdown = overflow.map(|failure| {
+        args.push(function.number(Type::I32, DEEPEST_RECURSION));
+        (failure, function.add_param(header, Type::I32))
     });
     let pos = function[function[header].insts[0]].pos;
     jump(function, Function::ENTRY, pos, Edge { target: header, args });
@@ -158,6 +168,9 @@ fn make_loop(function: &mut Function, sites: &[Site], cx: &mut Context) {
                 function[inst].args.clear();
             }
         }
+        args.extend(
+            countdown.map(|(failure, left)| count_frame(function, call, left, failure, cx)),
+        );
         jump(function, block, pos, Edge { target: header, args });
         cx.notes.add(function, pos, || match step {
             Some(_) => "this recursive call becomes a jump, with an accumulator".into(),
@@ -169,6 +182,37 @@ fn make_loop(function: &mut Function, sites: &[Site], cx: &mut Context) {
             gather_before_return(function, block, op, total);
         }
     }
+}
+
+/// Whether the loop would take away all the calls by which a recursion that misses its base case,
+/// as in `factorial(-1)`, is reported. It must then count the frames that it saves.
+fn hides_overflow(function: &Function, sites: &[Site], cx: &Context) -> bool {
+    let is_call = |&inst: &Value| function[inst].op == Opcode::Call;
+    let insts = cx.graph.cfg.order.iter().flat_map(|&block| &function[block].insts).copied();
+    let recursive = insts
+        .filter(is_call)
+        .filter(|&call| function.function_of(function[call].args[0]) == Some(function.id));
+    let removed = sites.iter().map(|site| site.call).filter(is_call).count();
+    removed == sites.len() && removed == recursive.count()
+}
+
+/// Takes one from the frames that are left, fails if that was the last, and gives the rest.
+fn count_frame(
+    function: &mut Function,
+    call: Value,
+    left: Value,
+    failure: FuncId,
+    cx: &Context,
+) -> Value {
+    let Inst { block, pos, .. } = function[call];
+    let line = cx.decls.functions[function.id].line.into();
+    let [step, zero, line] = [-1, 0, line].map(|number| function.number(Type::I32, number));
+    let failure = cx.decls.symbol_value(function, Symbol::Function(failure));
+    let mut append = |inst: Inst| function.append(block, inst.at(pos));
+    let rest = append(Inst::new(Opcode::Add, Type::I32, &[left, step]));
+    let fits = append(Inst::compare(Opcode::Cmp, Cond::Ne, rest, zero));
+    append(Inst::new(Opcode::Check, Type::Void, &[fits, failure, line]));
+    rest
 }
 
 fn gather_before_return(function: &mut Function, block: Block, op: Opcode, total: Value) {

@@ -12,6 +12,8 @@ mod liveness;
 mod registers;
 mod schedule;
 mod select;
+#[cfg(test)]
+mod tests;
 
 use lectern_ir::{Function, Opcode, Timings, Trace, Value};
 

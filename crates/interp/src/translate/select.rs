@@ -203,7 +203,7 @@ impl<'a> Translator<'a> {
             }
             _ => {
                 let (count, size) = match ty {
-                    Type::Place(shape) => (self.number(scratch, 1), self.extent_of(shape)),
+                    Type::Place(shape) => (self.number(scratch, 1), self.size_of(shape)),
                     _ => (self.length(whole, scratch), self.stride(ty)),
                 };
                 match inst.args.get(1) {
@@ -213,15 +213,6 @@ impl<'a> Translator<'a> {
             }
         };
         self.emit(code, fields);
-    }
-
-    /// The size without a record's final padding, where an heir may have put a field.
-    fn extent_of(&self, shape: Shape) -> u32 {
-        let types = self.types();
-        let ShapeKind::Record(record) = types[shape] else { return self.size_of(shape) };
-        let last = types.ancestry(record).find_map(|record| types.records[record].fields.last());
-        last.map(|&field| &types.fields[field])
-            .map_or(0, |field| (field.offset as u32).saturating_add(self.size_of(field.shape)))
     }
 
     fn allocate(&mut self, inst: &Inst, to: Reg) {

@@ -67,7 +67,7 @@ pub struct Allocation {
     /// terminator.
     runs: SecondaryMap<Block, [Range<usize>; 3]>,
     /// Sorted by instruction.
-    roots: Vec<(u32, Root)>,
+    pub(crate) roots: Vec<(u32, Root)>,
 }
 
 impl Allocation {
