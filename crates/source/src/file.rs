@@ -71,6 +71,13 @@ impl SourceFile {
         Location { line: line as u32, column: offset - self.line_starts[line - 1] + 1 }
     }
 
+    /// As [`SourceFile::locate`], but with the column in characters.
+    pub fn locate_character(&self, span: Span) -> Location {
+        let Location { line, column } = self.locate(span);
+        let before = self.slice(Span { start: span.start + 1 - column, end: span.start });
+        Location { line, column: String::from_utf8_lossy(before).chars().count() as u32 + 1 }
+    }
+
     /// As [`SourceFile::locate`], but with no search if the span starts on `line` or the next.
     #[inline]
     pub fn locate_near(&self, span: Span, line: u32) -> Location {

@@ -103,10 +103,7 @@ fn severity(diagnostic: &Diagnostic) -> &'static str {
 /// The file and start of a span, with the column in characters, as editors count.
 fn place(sources: &Sources, span: Span) -> (&str, Location) {
     let file = sources.file_of(span);
-    let Location { line, column } = file.locate(span);
-    let before = file.slice(Span { start: span.start + 1 - column, end: span.start });
-    let column = String::from_utf8_lossy(before).chars().count() as u32 + 1;
-    (&file.name, Location { line, column })
+    (&file.name, file.locate_character(span))
 }
 
 #[cfg(test)]
