@@ -20,6 +20,7 @@ const FILES: &[&str] = &[
     "word_array.lir",
     "word_memory.cmm",
     "cool.cmm",
+    "viper.cmm",
 ];
 
 /// Inlining a function whose name starts so would cost each build more than it could save.

@@ -55,6 +55,16 @@ pub const LANGUAGES: &[Language] = &[
         show: None,
     },
     Language {
+        name: "viper",
+        extensions: &["vp"],
+        compile: compile_viper,
+        check: lectern_viper::check,
+        stages: lectern_viper::STAGES,
+        show: Some(|stage, sources, found| {
+            lectern_viper::show(sources, stage, found).unwrap_or_default()
+        }),
+    },
+    Language {
         name: "ir",
         extensions: &["lir"],
         compile: compile_ir,
@@ -112,6 +122,14 @@ fn compile_cmm(sources: &Sources, module: &mut Module, extent: Extent, found: &m
         Extent::Fragment => lectern_cmm::Mode::Fragment,
     };
     lectern_cmm::compile(sources, module, mode, found);
+}
+
+fn compile_viper(sources: &Sources, module: &mut Module, extent: Extent, found: &mut Diagnostics) {
+    let mode = match extent {
+        Extent::Program => lectern_viper::Mode::Program,
+        Extent::Fragment => lectern_viper::Mode::Fragment,
+    };
+    lectern_viper::compile(sources, module, mode, found);
 }
 
 fn show_cmm(stage: &str, sources: &Sources, found: &mut Diagnostics) -> String {

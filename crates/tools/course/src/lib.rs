@@ -2,7 +2,9 @@
 //! texts and exit statuses live here, and never in a front end.
 
 mod cool;
+mod cycles;
 mod ncku;
+mod viper;
 
 use clap::Subcommand;
 use lectern_driver::Error;
@@ -19,6 +21,12 @@ pub enum Course {
     CoolParser(cool::Arguments),
     /// Stanford's COOL semantic phase: a syntax tree on standard input, to a typed one
     CoolSemant(cool::Arguments),
+    /// The Viper labs' semantic analyser: the typed tree, or the errors
+    #[command(after_help = "Example:\n  lectern course viper --lab 6 grading/arith.vp")]
+    Viper(viper::Arguments),
+    /// The Viper labs' search for inheritance cycles
+    #[command(after_help = "Example:\n  lectern course cycles classes.g")]
+    Cycles(cycles::Arguments),
 }
 
 impl Course {
@@ -29,6 +37,8 @@ impl Course {
             Course::CoolLexer(arguments) => cool::lexer(arguments),
             Course::CoolParser(_) => cool::parser(),
             Course::CoolSemant(_) => cool::semant(),
+            Course::Viper(arguments) => viper::run(arguments),
+            Course::Cycles(arguments) => cycles::run(arguments),
         }
     }
 }
