@@ -21,11 +21,15 @@ const FILES: &[&str] = &[
     "word_memory.cmm",
     "cool.cmm",
     "viper.cmm",
+    "ada_primitives.lir",
+    "ada_errors.cmm",
+    "ada_output.cmm",
+    "ada_input.cmm",
 ];
 
 /// Inlining a function whose name starts so would cost each build more than it could save.
 const NEVER_INLINED: &[&str] =
-    &["io_write_", "io_read_", "fail_", "error_report_", "text_copy", "word_reach"];
+    &["io_write_", "io_read_", "fail_", "error_report_", "text_copy", "word_reach", "ada_"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=source");

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use lectern_ada::Dialect;
 use lectern_ir::Module;
 use lectern_source::{Diagnostic, Diagnostics, Sources, Span};
 
@@ -62,6 +63,30 @@ pub const LANGUAGES: &[Language] = &[
         stages: lectern_viper::STAGES,
         show: Some(|stage, sources, found| {
             lectern_viper::show(sources, stage, found).unwrap_or_default()
+        }),
+    },
+    Language {
+        name: "adacs",
+        extensions: &["adacs"],
+        compile: |sources, module, extent, found| {
+            lectern_ada::compile(sources, Dialect::AdaCs, extent == Extent::Fragment, module, found)
+        },
+        check: |sources, found| lectern_ada::check(sources, Dialect::AdaCs, found),
+        stages: lectern_ada::STAGES,
+        show: Some(|stage, sources, found| {
+            lectern_ada::show(sources, Dialect::AdaCs, stage, found).unwrap_or_default()
+        }),
+    },
+    Language {
+        name: "ada",
+        extensions: &["adb", "ada"],
+        compile: |sources, module, extent, found| {
+            lectern_ada::compile(sources, Dialect::Core, extent == Extent::Fragment, module, found)
+        },
+        check: |sources, found| lectern_ada::check(sources, Dialect::Core, found),
+        stages: lectern_ada::STAGES,
+        show: Some(|stage, sources, found| {
+            lectern_ada::show(sources, Dialect::Core, stage, found).unwrap_or_default()
         }),
     },
     Language {

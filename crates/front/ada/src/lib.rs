@@ -1,0 +1,126 @@
+//! The front end for Ada/CS and the core of real Ada: [`lexer`], [`parser`], [`check`](mod@check)
+//! and [`lower`], in that order. `docs/ada.md` describes both dialects.
+
+/// Declares dense 32-bit handles into tables.
+macro_rules! handles {
+    ($($name:ident)*) => {$(
+        #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub(crate) struct $name(u32);
+        cranelift_entity::entity_impl!($name, stringify!($name));
+    )*};
+}
+
+mod ast;
+mod check;
+mod exact;
+mod lexer;
+mod lower;
+mod parser;
+mod show;
+mod typed;
+
+use lectern_ir::Module;
+use lectern_source::{Diagnostic, Diagnostics, SourceFile, Sources, Span, dump_tokens};
+
+use ast::Tree;
+use check::Checked;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// The teaching language of Fischer and LeBlanc's *Crafting a Compiler*.
+    AdaCs,
+    /// Sequential Ada, as GNAT runs it.
+    Core,
+}
+
+/// The stages that [`show`] can print.
+pub const STAGES: &[&str] = &["tokens", "cst", "ast", "symbols", "typed"];
+
+/// Adds a program to a module that has the library's declarations. A refused one adds nothing.
+/// A fragment is declarations followed by statements, with no unit around them.
+pub fn compile(
+    sources: &Sources,
+    dialect: Dialect,
+    is_fragment: bool,
+    module: &mut Module,
+    diagnostics: &mut Diagnostics,
+) {
+    let errors = diagnostics.error_count();
+    if let Some((file, tree, Checked { program, .. })) =
+        analyse(sources, dialect, is_fragment, diagnostics)
+        && diagnostics.error_count() == errors
+    {
+        drop(tree);
+        lower::lower(&program, dialect, file, module);
+    }
+}
+
+/// Finds all that [`compile`] would report of a whole program.
+pub fn check(sources: &Sources, dialect: Dialect, diagnostics: &mut Diagnostics) {
+    analyse(sources, dialect, false, diagnostics);
+}
+
+/// One of the [`STAGES`] of a program or a fragment as text, with the mistakes found up to there.
+/// None if they kept it from being reached.
+pub fn show(
+    sources: &Sources,
+    dialect: Dialect,
+    stage: &str,
+    diagnostics: &mut Diagnostics,
+) -> Option<String> {
+    if let "symbols" | "typed" = stage {
+        let (file, tree, checked) = analyse(sources, dialect, true, diagnostics)?;
+        let outline = if stage == "symbols" {
+            show::symbols(&checked)
+        } else {
+            show::tree(&tree, file, Some(&checked))
+        };
+        return Some(outline.to_string());
+    }
+    let file = only_file(sources, diagnostics)?;
+    let tokens = lexer::tokenize(file, dialect, diagnostics);
+    if stage == "tokens" {
+        return Some(dump_tokens(file, &tokens));
+    }
+    let outline =
+        show::tree(&parser::parse(file, &tokens, dialect, true, diagnostics).tree, file, None);
+    Some(if stage == "cst" { outline.with_tokens(file, &tokens) } else { outline }.to_string())
+}
+
+fn analyse<'a>(
+    sources: &'a Sources,
+    dialect: Dialect,
+    is_fragment: bool,
+    diagnostics: &mut Diagnostics,
+) -> Option<(&'a SourceFile, Tree, Checked)> {
+    let file = only_file(sources, diagnostics)?;
+    let tokens = lexer::tokenize(file, dialect, diagnostics);
+    let parser::Parsed { tree, names, is_worth_checking } =
+        parser::parse(file, &tokens, dialect, is_fragment, diagnostics);
+    drop(tokens);
+    let checked =
+        is_worth_checking.then(|| check::check(&tree, names, file, dialect, diagnostics))?;
+    Some((file, tree, checked))
+}
+
+fn only_file<'a>(sources: &'a Sources, diagnostics: &mut Diagnostics) -> Option<&'a SourceFile> {
+    if let Some(second) = sources.files().get(1) {
+        diagnostics
+            .push(Diagnostic::error(second.span(0..0), "an Ada program is a single file here"));
+        return None;
+    }
+    sources.files().first()
+}
+
+impl Dialect {
+    /// The error for a feature of full Ada that this dialect does not have.
+    fn lacks(self, span: Span, feature: &str) -> Diagnostic {
+        Diagnostic::error(
+            span,
+            match self {
+                Dialect::AdaCs => format!("{feature} is not part of Ada/CS"),
+                Dialect::Core => format!("{feature} is outside the Ada core that lectern supports"),
+            },
+        )
+    }
+}
