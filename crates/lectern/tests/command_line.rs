@@ -75,6 +75,17 @@ fn a_build_leaves_one_executable_and_devices_stay_devices() {
 }
 
 #[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+fn globals_beyond_the_memory_limit_are_an_error_and_no_signal() {
+    let text = b"int a[100000000]; int main() { cin >> a[5]; return a[a[5]]; }";
+    let folder = folder_with(&[("a.cmm", text)]);
+    lectern(folder.path(), "build a.cmm").assert().success();
+    let limited = Command::new("sh").args(["-c", "ulimit -v 262144; exec ./a"]);
+    let cause = "run-time error: there is not enough memory for the program's globals\n";
+    limited.current_dir(folder.path()).assert().code(1).stderr_eq(cause);
+}
+
+#[test]
 fn a_closed_pipe_ends_a_program_quietly() {
     let endless = b"int main(string argv[]) { while (true) cout << 1 << endl; return 0; }";
     let folder = folder_with(&[("a.cmm", endless)]);

@@ -41,8 +41,12 @@ extern "sysv64" fn start(descriptor: usize, process_stack: usize) -> usize {
     if program.needs_v3 != 0 && !has_v3() {
         io::fail("this program needs an x86-64-v3 processor; build it again with `--cpu x86-64`");
     }
-    if program.globals_size as usize >= 4 * MIB {
-        system::prefer_huge_pages(program.globals as usize, program.globals_size as usize);
+    let (globals, size) = (program.globals as usize, program.globals_size as usize);
+    if system::map(globals, size.max(1)).is_none() {
+        io::fail("there is not enough memory for the program's globals");
+    }
+    if size >= 4 * MIB {
+        system::prefer_huge_pages(globals, size);
     }
     stack::map()
 }

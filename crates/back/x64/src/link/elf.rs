@@ -57,7 +57,7 @@ pub(super) fn write(
     };
     writer.write_file_header(&header).expect("a vector takes any bytes");
     let segments = write_segments(&mut writer, image, linker);
-    let (runtime, own) = (&segments[0], &segments[segments.len() - 3]);
+    let (runtime, own) = (&segments[0], &segments[segments.len() - 2]);
 
     let (code_size, text, data) =
         (code_size as u64, elf::SHF_ALLOC | elf::SHF_EXECINSTR, elf::SHF_ALLOC);
@@ -128,7 +128,8 @@ pub(super) fn write(
     file
 }
 
-/// The image's segments, the program's code and constants, its globals, and the stack's flags.
+/// The image's segments, the program's code and constants, and the stack's flags. The image maps the
+/// globals itself, since the kernel kills a process whose segments do not fit.
 fn write_segments(
     writer: &mut Writer<'_, object::write::elf::SinglePhase>,
     image: &Image,
@@ -161,15 +162,6 @@ fn write_segments(
         (
             segment(elf::PT_LOAD, elf::PF_R | elf::PF_X, START.into(), linker.bytes.len() as u64),
             &linker.bytes[..],
-        ),
-        (
-            segment(
-                elf::PT_LOAD,
-                elf::PF_R | elf::PF_W,
-                linker.globals_start,
-                linker.globals_size.max(1),
-            ),
-            &[],
         ),
         (segment(elf::PT_GNU_STACK, elf::PF_R | elf::PF_W, 0, 0), &[]),
     ]);
