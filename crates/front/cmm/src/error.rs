@@ -2,6 +2,8 @@
 
 use lectern_source::{Diagnostic, Span};
 
+use crate::foreign;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CheckError {
     pub problem: Problem,
@@ -132,6 +134,11 @@ impl From<CheckError> for Diagnostic {
             diagnostic = diagnostic.related(earlier, label);
         }
         match &problem {
+            Undeclared { name, suggestion: None } | UnknownType { name, suggestion: None }
+                if let Some(advice) = foreign::advice(name) =>
+            {
+                diagnostic.help(advice)
+            }
             Undeclared { suggestion, .. }
             | UnknownType { suggestion, .. }
             | NoSuchField { suggestion, .. } => diagnostic.suggest(suggestion.as_deref()),

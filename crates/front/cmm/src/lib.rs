@@ -5,6 +5,7 @@ mod arithmetic;
 mod ast;
 mod check;
 mod error;
+mod foreign;
 mod lexer;
 mod literal;
 mod lower;

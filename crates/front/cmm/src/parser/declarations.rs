@@ -8,6 +8,7 @@ use super::Parser;
 use crate::ast::{
     Declarator, ExprId, ExprKind, Function, Ident, StmtKind, TypeName, TypeSpec, VarId,
 };
+use crate::foreign;
 use crate::lexer::Kind;
 use crate::types::Ty;
 
@@ -45,9 +46,16 @@ impl Parser<'_> {
             }
             Kind::Name if self.kind_at(1).is_type() => {
                 let span = self.cursor.advance().span;
-                let message = format!("C-- has no `{}`", self.word(span));
-                self.diagnostics.push(Diagnostic::error(span, message));
+                self.diagnostics.push(foreign::refusal(self.word(span), span));
+                // What a `typedef` declares is no variable, so its uses must not be judged as such.
+                if self.word(span) == "typedef" {
+                    self.cursor.fail_silently();
+                    return None;
+                }
                 return self.nested(Self::type_name);
+            }
+            Kind::Name if let Some(error) = self.foreign_word(self.cursor.peek()) => {
+                return self.fail(error);
             }
             Kind::Name | Kind::Struct => {
                 self.cursor.eat(Kind::Struct);
@@ -55,7 +63,11 @@ impl Parser<'_> {
             }
             _ => return self.expected("a type"),
         };
-        self.cursor.advance();
+        let start = self.cursor.advance().span;
+        if ty == Ty::LONG && self.cursor.eat(Kind::Double) {
+            self.diagnostics.push(foreign::refusal("long double", self.since(start)));
+            return Some(TypeName::BuiltIn(Ty::DOUBLE));
+        }
         if ty == Ty::LONG {
             self.cursor.eat(Kind::Long);
             self.cursor.eat(Kind::Int);
@@ -84,6 +96,11 @@ impl Parser<'_> {
             self.diagnostics.push(Diagnostic::error(span, "a function cannot return a reference"));
         }
         if self.kind_at(1) == Kind::LeftParen {
+            if matches!(self.kind_at(2), Kind::Number | Kind::Character | Kind::Text) {
+                let message = "a variable cannot be initialised in parentheses";
+                let error = Diagnostic::error(self.cursor.nth(1).span, message);
+                return self.fail(error.help("write `=`, as in `int x = 3;`"));
+            }
             return self.function(spec);
         }
         let first = self.declarator(spec)?;

@@ -235,9 +235,15 @@ impl Parser<'_> {
                 self.expect(Kind::RightParen)?;
                 ExprKind::Cast(ty, operand)
             }
+            Kind::Star | Kind::Ampersand if self.touches_name() => return self.no_pointers(),
             _ => return self.expected("an expression"),
         };
         Some(self.node(node, span))
+    }
+
+    /// Whether a name follows the next token with no blank between, as in `*p`.
+    fn touches_name(&self) -> bool {
+        self.kind_at(1).is_name() && self.cursor.peek().span.end == self.cursor.nth(1).span.start
     }
 
     /// Whether the previous token lets `cout` follow, which no operator does.

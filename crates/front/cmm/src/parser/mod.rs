@@ -14,6 +14,7 @@ use lectern_source::{
 use rustc_hash::FxHashSet;
 
 use crate::ast::{Ident, Tree};
+use crate::foreign;
 use crate::lexer::Kind;
 
 /// The tree, and whether its blocks are as the author meant them, so that it is worth checking.
@@ -29,6 +30,7 @@ pub(crate) fn parse(
         tree: Tree::for_tokens(tokens.len()),
         diagnostics,
         struct_names: FxHashSet::default(),
+        declared_names: FxHashSet::default(),
         words_used_as_names: vec![],
         is_balanced: true,
         is_in_function: false,
@@ -48,6 +50,7 @@ struct Parser<'a> {
     /// For what does not upset the parse, such as a bad literal.
     diagnostics: &'a mut Diagnostics,
     struct_names: FxHashSet<Name>,
+    declared_names: FxHashSet<Name>,
     /// Those of the superset's keywords that the program has declared as names.
     words_used_as_names: Vec<Kind>,
     is_balanced: bool,
@@ -114,9 +117,31 @@ impl<'a> Parser<'a> {
     fn fail<T>(&mut self, error: Diagnostic) -> Option<T> {
         match self.kind() {
             Kind::Invalid => self.cursor.fail_silently(),
-            _ => self.cursor.report(error),
+            _ => self.cursor.report(self.foreign_word_nearby().unwrap_or(error)),
         }
         None
+    }
+
+    /// A word of C++ trips the parser at most two tokens later, as in `vector<int>`.
+    fn foreign_word_nearby(&self) -> Option<Diagnostic> {
+        let read = self.tokens[..=self.cursor.position()].iter().rev();
+        let ends = |token: &&Token<Kind>| matches!(token.kind, Kind::Semicolon | Kind::LeftBrace);
+        let mut nearby = read.take(3).take_while(|token| !ends(token));
+        nearby.find_map(|&token| self.foreign_word(token))
+    }
+
+    /// The error for a word of C++ that the program has not declared.
+    fn foreign_word(&self, Token { kind, span }: Token<Kind>) -> Option<Diagnostic> {
+        let word = (kind == Kind::Name).then(|| self.word(span))?;
+        foreign::advice(word)?;
+        let name = self.tree.names.get(word);
+        let is_declared = name.is_some_and(|name| self.declared_names.contains(&name));
+        (!is_declared).then(|| foreign::refusal(word, span))
+    }
+
+    fn no_pointers<T>(&mut self) -> Option<T> {
+        let error = Diagnostic::error(self.cursor.peek().span, "C-- has no pointers");
+        self.fail(error.help("use a reference, `int& x`, or an array, `int a[]`"))
     }
 
     fn expected<T>(&mut self, what: &str) -> Option<T> {
@@ -159,8 +184,7 @@ impl<'a> Parser<'a> {
             return self.fail(Diagnostic::error(span, message).help("choose another name"));
         }
         if kind == Kind::Star {
-            let error = Diagnostic::error(span, "C-- has no pointers");
-            return self.fail(error.help("use a reference, `int& x`, or an array, `int a[]`"));
+            return self.no_pointers();
         }
         if !kind.is_name() {
             return self.expected("a name");
@@ -169,7 +193,9 @@ impl<'a> Parser<'a> {
             self.words_used_as_names.push(kind);
         }
         self.cursor.advance();
-        Some(Ident { name: self.intern(span), span })
+        let name = self.intern(span);
+        self.declared_names.insert(name);
+        Some(Ident { name, span })
     }
 
     /// Skips the rest of the statement that began at token `start`.
