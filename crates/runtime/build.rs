@@ -27,7 +27,6 @@ const LIBM_PACKAGE: &str = r#"
 package = { name = "maths", edition = "2024" }
 lib = { path = "unused.rs" }
 dependencies = { libm = { version = "0.2.16", default-features = false } }
-profile = { release = { panic = "abort", lto = "fat" } }
 workspace = {}
 "#;
 
@@ -60,6 +59,7 @@ fn build_libm(folder: &Path) -> Result<PathBuf, Box<dyn std::error::Error>> {
         .arg("--manifest-path")
         .arg(folder.join("Cargo.toml"))
         .envs([("CARGO_TARGET_DIR", folder), ("CARGO_BUILD_BUILD_DIR", folder)])
+        .envs([("CARGO_PROFILE_RELEASE_LTO", "fat"), ("CARGO_PROFILE_RELEASE_PANIC", "abort")])
         .env("CARGO_ENCODED_RUSTFLAGS", "")
         .status()?;
     let library = folder.join(TARGET).join("release/liblibm.rlib");
