@@ -17,6 +17,7 @@ mod lower;
 mod memory;
 mod nest;
 mod number;
+mod objects;
 mod pipeline;
 mod promote;
 mod ranges;
@@ -34,6 +35,7 @@ mod version;
 
 use lectern_ir::{Module, Note, Timings};
 
+use objects::{devirtualize, escape, nulls, sink};
 use pipeline::Pass;
 
 /// The typed stage, which every target shares.
@@ -42,15 +44,18 @@ const OPTIMIZE: &[Pass] = &[
     SPLIT,
     PROMOTE,
     SIMPLIFY,
+    Pass::module("devirtualize", devirtualize::run),
     DEAD_CODE,
     CLEAN_FLOW,
     THREAD,
     TAIL_RECURSION,
     Pass::module("inline", inline::run),
     Pass::module("drop-unreached", inline::drop_unreached),
+    Pass::module("remove-null-checks", nulls::run),
     Pass::module("sum-up-effects", effects::run),
     NUMBER,
     DEAD_CODE,
+    REPLACE_OBJECTS,
     CLEAN_FLOW,
     Pass::function::<divide::ShareDivisions>("share-divisions").then(&[NUMBER]),
     Pass::function::<rotate::Rotate>("rotate-loops").then(&[NUMBER, CLEAN_FLOW]),
@@ -64,11 +69,12 @@ const OPTIMIZE: &[Pass] = &[
     CLEAN_FLOW,
     Pass::function::<cases::FormSwitches>("form-switches").then(&[DEAD_CODE]),
     Pass::function::<select::IfConvert>("if-convert").then(&[SIMPLIFY, CLEAN_FLOW]),
+    Pass::function::<sink::SinkAllocations>("sink-allocations"),
 ];
 
 /// What `inline` runs on a function that it changed, before that is inlined in its turn.
 const AFTER_INLINING: &[Pass] =
-    &[SIMPLIFY, SPLIT, PROMOTE, DEAD_CODE, CLEAN_FLOW, THREAD, TAIL_RECURSION];
+    &[SIMPLIFY, SPLIT, PROMOTE, DEAD_CODE, REPLACE_OBJECTS, CLEAN_FLOW, THREAD, TAIL_RECURSION];
 
 /// The way to addresses, for native code.
 const LOWER: &[Pass] = &[
@@ -77,6 +83,7 @@ const LOWER: &[Pass] = &[
     Pass::function::<ranges::Ranges>("drop-signs"),
     Pass::function::<divide::DivideByConstants>("divide-by-constants"),
     NUMBER,
+    THREAD,
     HOIST,
     DEAD_CODE,
     Pass::function::<unroll::Unroll>("unroll-loops").then(&[SIMPLIFY, DEAD_CODE]),
@@ -90,6 +97,8 @@ const DEAD_CODE: Pass = Pass::function::<dead::DeadCode>("dead-code");
 const CLEAN_FLOW: Pass = Pass::function::<flow::CleanFlow>("clean-flow");
 const THREAD: Pass =
     Pass::function::<thread::ThreadJumps>("thread-jumps").then(&[SIMPLIFY, CLEAN_FLOW]);
+const REPLACE_OBJECTS: Pass = Pass::function::<escape::ReplaceObjects>("replace-objects")
+    .then(&[SPLIT, PROMOTE, SIMPLIFY, DEAD_CODE]);
 const TAIL_RECURSION: Pass = Pass::function::<tail::TailRecursion>("tail-recursion");
 const NUMBER: Pass = Pass::function::<number::NumberValues>("number-values");
 const HOIST: Pass = Pass::function::<hoist::Hoist>("hoist-invariants");

@@ -15,7 +15,7 @@ const WARM: usize = 30;
 const HOT: usize = 70;
 /// The limit for the only call of a function, if that call is warm or hot.
 const ONLY_CALL: usize = 150;
-/// What a limit gains for each constant argument, and if the place of a local is passed.
+/// What a limit gains for each constant argument, and if a local's place or a new object is passed.
 const PER_CONSTANT: usize = 3;
 const FOR_LOCAL: usize = 40;
 /// The largest function that is inlined into its own recursion, and how much that may add.
@@ -188,7 +188,11 @@ impl<'a> Policy<'a> {
             let is_local = |&arg: &Value| {
                 caller[arg].ty.is_borrowed() && matches!(root_of(caller, arg), Root::Local(_))
             };
-            limit += if args.iter().any(is_local) { FOR_LOCAL } else { 0 };
+            // Once the call is inlined, a new object may prove not to escape.
+            let is_new =
+                |&arg: &Value| caller[arg].op == Opcode::New && (loop_depth > 0 || home.is_warm);
+            limit +=
+                if args.iter().any(|arg| is_local(arg) || is_new(arg)) { FOR_LOCAL } else { 0 };
         }
         refuse(size > limit.min(ONLY_CALL + FOR_LOCAL), "it is too big for this call")?;
         *budget = budget.checked_sub(size).ok_or("the caller has grown enough")?;

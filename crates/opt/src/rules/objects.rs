@@ -38,6 +38,8 @@ rules! {
         null_is_no_instance: 0 => 0;
         int_is_no_instance: (Box x) if out.ty(x).is_int() => 0;
         instance_in_box: (Box x) => [with_operand(out, inst, x)];
+        instance_in_cast: (Cast x) if !is_of_class(out, decls, out.function[inst].args[0], inst)
+            => [with_operand(out, inst, x)];
         class_is_known: x if is_exact(out, x) => {is_of_class(out, decls, x, inst)};
         instance_by_type: x if is_of_class(out, decls, x, inst) => (Cmp<Ne> x 0);
     }
