@@ -1,0 +1,10 @@
+class A inherits B { f() : Int { inherited + g() }; };
+class B inherits C { };
+class C inherits A { };
+class Leaf inherits B { };
+class Number inherits Int { };
+class Orphan inherits Shap { area() : Int { width * height() }; };
+class Shape { };
+class Shape { };
+class IO { };
+class Main { main() : Shape { new Orphan }; };

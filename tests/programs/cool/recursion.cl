@@ -1,0 +1,4 @@
+class Main {
+  down(n : Int) : Object { { down(n + 1); down(n); self; } };
+  main() : Object { down(0) };
+};

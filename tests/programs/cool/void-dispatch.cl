@@ -1,0 +1,8 @@
+class Shape { };
+class Main inherits IO {
+  shape : Shape;
+  main() : Object { {
+    out_string("before\n");
+    shape.type_name();
+  } };
+};
