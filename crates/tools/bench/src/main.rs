@@ -1,6 +1,7 @@
 //! Builds lectern and its peers' programs, checks their outputs, and prints Markdown tables of
 //! run times and build times.
 
+mod assembler;
 mod generate;
 mod measure;
 mod suites;
@@ -57,6 +58,7 @@ fn main() -> Result<()> {
     for suite in SUITES {
         tables.extend([session.time_runs(suite)?, session.time_builds(suite)?]);
     }
+    tables.push(session.time_assemblers()?);
     tables.retain(|table| !table.is_empty());
     ensure!(!tables.is_empty(), "no benchmark's name contains any of {:?}", arguments.filters);
     tables.iter().for_each(|table| println!("{table}"));

@@ -40,7 +40,7 @@ impl Suite {
 
 pub(crate) struct Compiler {
     pub name: &'static str,
-    flags: &'static [&'static str],
+    pub flags: &'static [&'static str],
 }
 
 impl Compiler {
