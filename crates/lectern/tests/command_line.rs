@@ -86,6 +86,14 @@ fn globals_beyond_the_memory_limit_are_an_error_and_no_signal() {
 }
 
 #[test]
+fn a_large_program_compiles_where_no_thread_can_start() {
+    let text = format!("int main() {{ int n; {} cout << n; }}", "n++;".repeat(5000));
+    let run = lectern(Path::new("."), "run --lang cmm -").stdin(text);
+    let impossible_stack = (1u64 << 60).to_string();
+    run.env("RUST_MIN_STACK", impossible_stack).assert().success().stdout_eq("5000");
+}
+
+#[test]
 fn a_closed_pipe_ends_a_program_quietly() {
     let endless = b"int main(string argv[]) { while (true) cout << 1 << endl; return 0; }";
     let folder = folder_with(&[("a.cmm", endless)]);
