@@ -55,7 +55,7 @@ pub fn binary(op: Opcode, ty: Type, a: i64, b: i64) -> Option<i64> {
         Opcode::Xor => a ^ b,
         Opcode::Shl => a << count(),
         Opcode::Shr => (unsigned(ty, a) >> count()) as i64,
-        Opcode::Sar => a >> count(),
+        Opcode::Sar | Opcode::SarExact => a >> count(),
         Opcode::CheckedAdd => exact(a.checked_add(b))?,
         Opcode::CheckedSub => exact(a.checked_sub(b))?,
         Opcode::CheckedMul => exact(a.checked_mul(b))?,

@@ -72,6 +72,8 @@ pub struct FunctionDecl {
     pub file: u32,
     pub line: u32,
     pub never_inline: bool,
+    /// Little time is spent in it: it is optimized less, and its calls are laid out of line.
+    pub is_cold: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -110,6 +112,7 @@ impl Module {
             file: 0,
             line: 0,
             never_inline: false,
+            is_cold: false,
         })
     }
 

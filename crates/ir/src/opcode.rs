@@ -72,6 +72,9 @@ opcodes! {
     Shr          "shr"           None    Shift        [PURE];
     /// Shifts the sign in.
     Sar          "sar"           None    Shift        [PURE];
+    /// The same, where only zeros are shifted out; otherwise the result is any number. If that is
+    /// truncated to the index of an `element`, it must fit.
+    SarExact     "sar_exact"     None    Shift        [PURE];
     /// `a, b, failure, arguments...`: the signed sum, or on overflow a failure as in `check`.
     CheckedAdd   "checked_add"   None    Checked      [CHECKS, RAISES];
     CheckedSub   "checked_sub"   None    Checked      [CHECKS, RAISES];
@@ -164,10 +167,11 @@ opcodes! {
     /// `address, value`.
     Write        "write"         Shape   Special      [WRITES, LOWERED];
 
-    /// A small record in the nursery, with its header. Every field must be written before anything
-    /// else that may raise.
+    /// A small record in the nursery, or a vector of the constant length given, with its header.
+    /// Every part must be written before anything else that may raise.
     Allocate     "allocate"      Shape   Special      [EFFECT, RAISES, LOWERED];
-    /// `address, any`: tells the collector of the `write` that comes next.
+    /// `address, any`: tells the collector of the `write` that comes next. The `any` is left out
+    /// if it is certainly in the nursery.
     Barrier      "barrier"       None    Special      [EFFECT, LOWERED];
 
     /// `callee, arguments...`.

@@ -25,7 +25,7 @@ method Sized::size: fn(ref Sized) -> i32
 global @head: ref Node
 entry @main
 
-fn @size(%0: ref Node) -> i32 never_inline {
+fn @size(%0: ref Node) -> i32 never_inline cold {
     %1: place ref Node = field Node::next %0
     %2: ref Node = load %1
     %3: bool = cmp ne %2, null(ref Node)

@@ -29,6 +29,7 @@ mod select;
 mod simplify;
 mod split;
 mod tail;
+mod tail_construct;
 mod thread;
 mod unroll;
 mod version;
@@ -49,6 +50,7 @@ const OPTIMIZE: &[Pass] = &[
     CLEAN_FLOW,
     THREAD,
     TAIL_RECURSION,
+    Pass::function::<tail_construct::TailConstruction>("tail-construction"),
     Pass::module("inline", inline::run),
     Pass::module("drop-unreached", inline::drop_unreached),
     Pass::module("remove-null-checks", nulls::run),
@@ -57,19 +59,21 @@ const OPTIMIZE: &[Pass] = &[
     DEAD_CODE,
     REPLACE_OBJECTS,
     CLEAN_FLOW,
-    Pass::function::<divide::ShareDivisions>("share-divisions").then(&[NUMBER]),
-    Pass::function::<rotate::Rotate>("rotate-loops").then(&[NUMBER, CLEAN_FLOW]),
+    Pass::function::<divide::ShareDivisions>("share-divisions").unless_cold().then(&[NUMBER]),
+    Pass::function::<rotate::Rotate>("rotate-loops").unless_cold().then(&[NUMBER, CLEAN_FLOW]),
     HOIST,
-    Pass::function::<registers::KeepInRegisters>("keep-in-registers").then(&[PROMOTE]),
-    Pass::function::<ranges::Ranges>("remove-checks").then(&[SIMPLIFY]),
-    Pass::function::<version::VersionLoops>("version-loops").then(&[SIMPLIFY, HOIST]),
-    Pass::function::<carry::CarryStores>("carry-stores"),
-    Pass::function::<bulk::MoveInBulk>("move-in-bulk"),
+    Pass::function::<registers::KeepInRegisters>("keep-in-registers")
+        .unless_cold()
+        .then(&[PROMOTE]),
+    Pass::function::<ranges::Ranges>("remove-checks").unless_cold().then(&[SIMPLIFY]),
+    Pass::function::<version::VersionLoops>("version-loops").unless_cold().then(&[SIMPLIFY, HOIST]),
+    Pass::function::<carry::CarryStores>("carry-stores").unless_cold(),
+    Pass::function::<bulk::MoveInBulk>("move-in-bulk").unless_cold(),
     DEAD_CODE,
     CLEAN_FLOW,
-    Pass::function::<cases::FormSwitches>("form-switches").then(&[DEAD_CODE]),
-    Pass::function::<select::IfConvert>("if-convert").then(&[SIMPLIFY, CLEAN_FLOW]),
-    Pass::function::<sink::SinkAllocations>("sink-allocations"),
+    Pass::function::<cases::FormSwitches>("form-switches").unless_cold().then(&[DEAD_CODE]),
+    Pass::function::<select::IfConvert>("if-convert").unless_cold().then(&[SIMPLIFY, CLEAN_FLOW]),
+    Pass::function::<sink::SinkAllocations>("sink-allocations").unless_cold(),
 ];
 
 /// What `inline` runs on a function that it changed, before that is inlined in its turn.
@@ -80,13 +84,13 @@ const AFTER_INLINING: &[Pass] =
 const LOWER: &[Pass] = &[
     Pass::module("lower-addresses", lower::run).at_every_level(),
     Pass::function::<lower::switches::ExpandSwitches>("expand-switches").at_every_level(),
-    Pass::function::<ranges::Ranges>("drop-signs"),
+    Pass::function::<ranges::Ranges>("drop-signs").unless_cold(),
     Pass::function::<divide::DivideByConstants>("divide-by-constants"),
     NUMBER,
     THREAD,
     HOIST,
     DEAD_CODE,
-    Pass::function::<unroll::Unroll>("unroll-loops").then(&[SIMPLIFY, DEAD_CODE]),
+    Pass::function::<unroll::Unroll>("unroll-loops").unless_cold().then(&[SIMPLIFY, DEAD_CODE]),
     CLEAN_FLOW,
 ];
 
@@ -101,7 +105,7 @@ const REPLACE_OBJECTS: Pass = Pass::function::<escape::ReplaceObjects>("replace-
     .then(&[SPLIT, PROMOTE, SIMPLIFY, DEAD_CODE]);
 const TAIL_RECURSION: Pass = Pass::function::<tail::TailRecursion>("tail-recursion");
 const NUMBER: Pass = Pass::function::<number::NumberValues>("number-values");
-const HOIST: Pass = Pass::function::<hoist::Hoist>("hoist-invariants");
+const HOIST: Pass = Pass::function::<hoist::Hoist>("hoist-invariants").unless_cold();
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Level {

@@ -14,6 +14,7 @@ pub(crate) struct Pass {
     pub name: &'static str,
     kind: Kind,
     at_every_level: bool,
+    unless_cold: bool,
     follow_up: &'static [Pass],
 }
 
@@ -35,16 +36,28 @@ impl Pass {
             name,
             kind: Kind::Function(|| Box::new(P::default())),
             at_every_level: false,
+            unless_cold: false,
             follow_up: &[],
         }
     }
 
     pub(crate) const fn module(name: &'static str, run: fn(&mut Module, &mut Session)) -> Pass {
-        Pass { name, kind: Kind::Module(run), at_every_level: false, follow_up: &[] }
+        Pass {
+            name,
+            kind: Kind::Module(run),
+            at_every_level: false,
+            unless_cold: false,
+            follow_up: &[],
+        }
     }
 
     pub(crate) const fn at_every_level(self) -> Pass {
         Pass { at_every_level: true, ..self }
+    }
+
+    /// For a pass that gains too little where little time is spent.
+    pub(crate) const fn unless_cold(self) -> Pass {
+        Pass { unless_cold: true, ..self }
     }
 
     /// Adds passes that run only on the functions for which this one requests them.
@@ -185,7 +198,8 @@ impl Worker {
         let graph = &mut self.graph;
         graph.invalidate();
         let mut cx = Context { decls, options, effects, graph, notes, wants_follow_up: false };
-        for pass in passes {
+        let is_cold = decls.functions[function.id].is_cold;
+        for pass in passes.into_iter().filter(|pass| !(pass.unless_cold && is_cold)) {
             self.instances.run(pass, function, &mut cx, timings);
         }
         notes.pass = outer;

@@ -39,7 +39,7 @@ impl FunctionPass for TailRecursion {
         let operation = |site: &Site| site.step.map(|(step, _)| function[step].op);
         let gathered = sites.iter().find_map(operation).filter(|_| !order.iter().any(leaves));
         sites.retain(|site| site.step.is_none() || operation(site) == gathered);
-        if !has_base_case(function, &sites) {
+        if !has_base_case(function, sites.iter().map(|site| site.call)) {
             sites.retain(|site| function[site.call].op == Opcode::TailCall);
             let text =
                 || "this recursion has no base case, so it is left to overflow the stack".into();
@@ -95,7 +95,7 @@ fn site(function: &Function, block: Block, cx: &Context) -> Option<Site> {
 }
 
 /// What the function returns straight after a block, if it does.
-fn returned(function: &Function, block: Block) -> Option<Option<Value>> {
+pub(crate) fn returned(function: &Function, block: Block) -> Option<Option<Value>> {
     let result = |exit| {
         let ending = ending(function, exit);
         (ending.op == Opcode::Return).then(|| ending.args.first().copied())
@@ -111,9 +111,9 @@ fn returned(function: &Function, block: Block) -> Option<Option<Value>> {
 }
 
 /// Whether the function can return without passing one of these calls.
-fn has_base_case(function: &Function, sites: &[Site]) -> bool {
+pub(crate) fn has_base_case(function: &Function, calls: impl Iterator<Item = Value>) -> bool {
     let mut seen: EntitySet<Block> = EntitySet::new();
-    seen.extend(sites.iter().map(|site| function[site.call].block));
+    seen.extend(calls.map(|call| function[call].block));
     let mut pending = vec![Function::ENTRY];
     while let Some(block) = pending.pop() {
         if seen.insert(block) {
@@ -126,27 +126,37 @@ fn has_base_case(function: &Function, sites: &[Site]) -> bool {
     false
 }
 
-fn make_loop(function: &mut Function, sites: &[Site], cx: &mut Context) {
-    let overflow = cx.decls.on_stack_overflow.filter(|_| hides_overflow(function, sites, cx));
-    // The old entry, with its parameters, becomes the loop's header.
+/// Makes the entry, with its parameters, the header of a loop, and gives it further parameters that
+/// start at these values.
+pub(crate) fn wrap_in_loop(
+    function: &mut Function,
+    further: impl IntoIterator<Item = Value>,
+) -> (Block, Args) {
     let header = block_like(function, Function::ENTRY);
     let body = std::mem::take(&mut function[Function::ENTRY]);
     body.params.iter().chain(&body.insts).for_each(|&value| function[value].block = header);
     let mut args = std::mem::replace(&mut function[header], body).params;
     args.iter().for_each(|&param| function[param].block = Function::ENTRY);
     function[Function::ENTRY].params = args.clone();
-
-    let accumulator = sites.iter().find_map(|site| site.step).map(|(step, _)| {
-        let Inst { op, ty, .. } = function[step];
-        args.push(function.number(ty, (op == Opcode::Mul).into()));
-        (op, function.add_param(header, ty))
-    });
-    let countdown = overflow.map(|failure| {
-        args.push(function.number(Type::I32, DEEPEST_RECURSION));
-        (failure, function.add_param(header, Type::I32))
-    });
+    let mut added = Args::new();
+    for value in further {
+        args.push(value);
+        added.push(function.add_param(header, function[value].ty));
+    }
     let pos = function[function[header].insts[0]].pos;
     jump(function, Function::ENTRY, pos, Edge { target: header, args });
+    (header, added)
+}
+
+fn make_loop(function: &mut Function, sites: &[Site], cx: &mut Context) {
+    let step = sites.iter().find_map(|site| site.step).map(|(step, _)| function[step].clone());
+    let neutral =
+        step.as_ref().map(|step| function.number(step.ty, (step.op == Opcode::Mul).into()));
+    let overflow = cx.decls.on_stack_overflow.filter(|_| hides_overflow(function, sites, cx));
+    let frames = overflow.map(|_| function.number(Type::I32, DEEPEST_RECURSION));
+    let (header, mut added) = wrap_in_loop(function, neutral.into_iter().chain(frames));
+    let countdown = overflow.and_then(|failure| Some((failure, added.pop()?)));
+    let accumulator = step.map(|step| step.op).zip(added.pop());
 
     for &Site { call, step } in sites {
         let Inst { block, pos, .. } = function[call];
@@ -197,7 +207,7 @@ fn hides_overflow(function: &Function, sites: &[Site], cx: &Context) -> bool {
 }
 
 /// Takes one from the frames that are left, fails if that was the last, and gives the rest.
-fn count_frame(
+pub(crate) fn count_frame(
     function: &mut Function,
     call: Value,
     left: Value,

@@ -50,10 +50,19 @@ pub fn visit_object(object: usize, visitor: &mut impl Visitor) -> usize {
         return 16;
     }
     match *class_of(first) {
+        Class { size: 0, layout } if is_one_any(layout as usize) => {
+            (0..first >> 32).for_each(|index| visitor.any(object + 8 + 8 * index));
+        }
         Class { size: 0, layout } => visit_each(object + 8, first >> 32, layout as usize, visitor),
         Class { layout, .. } => visit(object + 8, layout as usize, visitor),
     }
     object_size(first)
+}
+
+#[inline(always)]
+fn is_one_any(layout: usize) -> bool {
+    *table::<Layout>(layout) == Layout { size: 8, runs: 1 }
+        && table::<Run>(layout + size_of::<Layout>()).kind == ANY
 }
 
 #[inline(always)]

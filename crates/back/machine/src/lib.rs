@@ -115,6 +115,8 @@ pub enum Event {
 pub struct Options<'a> {
     pub registers: &'a Registers,
     pub collections: &'a Collections,
+    /// The functions whose calls are rare, in ascending order.
+    pub cold: &'a [lectern_ir::FuncId],
     pub schedule: bool,
     /// Runs the allocation checker, which panics if it finds a fault.
     pub verify: bool,

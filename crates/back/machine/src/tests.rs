@@ -77,7 +77,8 @@ fn compile(text: &str, register_count: u8) -> (Machine<Toy>, Vec<Event>) {
     let collections = &Collections::new(&module, &CallGraph::new(&module));
     let (registers, timings) = (&registers(register_count), &Timings::default());
     let mut machine = Machine { trace: Trace::new(true), ..Machine::default() };
-    let options = Options { registers, collections, schedule: true, verify: true, timings };
+    let options =
+        Options { registers, collections, cold: &[], schedule: true, verify: true, timings };
     machine.compile(module.functions().next().unwrap(), &options);
     let events = machine.trace.take();
     (machine, events)

@@ -138,8 +138,10 @@ impl Program {
     ) -> Vec<R> {
         let Program { options, registers, collections, .. } = self;
         let (schedule, verify) = (options.optimize, options.verify);
+        let functions = module.decls.functions.iter();
+        let cold = &Vec::from_iter(functions.filter(|(_, decl)| decl.is_cold).map(|(id, _)| id));
         let options =
-            lectern_machine::Options { registers, collections, schedule, verify, timings };
+            lectern_machine::Options { registers, collections, cold, schedule, verify, timings };
         parallel::map_functions(module, |worker: &mut Worker, function, decls| {
             worker.machine.compile(function, &options);
             let frame =

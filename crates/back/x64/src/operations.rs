@@ -64,7 +64,8 @@ pub(crate) enum X64Op {
     Check(Test),
     /// The value, then the cases.
     JumpTable(Size),
-    Allocate(Shape),
+    /// With the length of a vector.
+    Allocate(Shape, u32),
     Barrier,
     Caught,
 }
@@ -91,7 +92,7 @@ impl X64Op {
             _ => None,
         };
         let clobbers = if fixed.is_some() { RegSet::of(&[RAX, RDX]) } else { RegSet::EMPTY };
-        Traits { latency, tie, clobbers, fixed, collects: matches!(self, Allocate(_)) }
+        Traits { latency, tie, clobbers, fixed, collects: matches!(self, Allocate(..)) }
     }
 }
 
@@ -139,8 +140,17 @@ pub(crate) fn build(
             };
             X64Op::Store(mnemonic, size)
         }
-        (Action::Special, Opcode::Allocate) => X64Op::Allocate(inst.handle()),
-        (Action::Special, Opcode::Barrier) => X64Op::Barrier,
+        (Action::Special, Opcode::Allocate) => {
+            let length = inst.args.first().and_then(|&length| function.bits_of(length));
+            X64Op::Allocate(inst.handle(), length.unwrap_or(0) as u32)
+        }
+        (Action::Special, Opcode::Barrier) => {
+            if let Some(&value) = inst.args.get(1) {
+                let value = selector.reg(value);
+                selector.push(value);
+            }
+            X64Op::Barrier
+        }
         (Action::Special, _) => X64Op::Caught,
     }
 }
@@ -181,7 +191,7 @@ fn binary(op: Opcode, size: Size) -> X64Op {
         Opcode::CheckedMul => Checked(M::Imul, size),
         Opcode::Shl => Shift(M::Shl, size),
         Opcode::Shr => Shift(M::Shr, size),
-        Opcode::Sar => Shift(M::Sar, size),
+        Opcode::Sar | Opcode::SarExact => Shift(M::Sar, size),
         Opcode::MulHigh => MultiplyHigh(M::ImulWide),
         Opcode::UMulHigh => MultiplyHigh(M::MulWide),
         _ => Divide {

@@ -68,7 +68,7 @@ impl Target for X64 {
                 binary_load: (_ Any Load), cost 2 => Binary;
                 binary:      (_ Any Any),  cost 1 => Binary;
             },
-            Opcode::Shl | Opcode::Shr | Opcode::Sar => tiles! {
+            Opcode::Shl | Opcode::Shr | Opcode::Sar | Opcode::SarExact => tiles! {
                 shift: (_ Any RegOrImm), cost 1 => Binary;
             },
             Opcode::Div | Opcode::Rem | Opcode::UDiv | Opcode::URem => tiles! {
@@ -102,7 +102,7 @@ impl Target for X64 {
                 sub_in_memory: (_ Address (Sub (Read Same) RegOrImm)) if updates, cost 2 => Update;
                 write:         (_ Address RegOrImm),                              cost 1 => Store;
             },
-            Opcode::Barrier => tiles! { barrier: (_ Address Reg), cost 1 => Special; },
+            Opcode::Barrier => tiles! { barrier: (_ Address), cost 1 => Special; },
             Opcode::Allocate | Opcode::Caught => tiles! { special: (_), cost 1 => Special; },
             _ => &[],
         }

@@ -259,7 +259,7 @@ fn binary_codes(op: Opcode) -> [Code; 2] {
         Opcode::Rem => [Rem32, Rem64],
         Opcode::Shl => [Shl32, Shl64],
         Opcode::Shr => [Shr32, Shr64],
-        Opcode::Sar => [Sar32, Sar64],
+        Opcode::Sar | Opcode::SarExact => [Sar32, Sar64],
         Opcode::And => [And; 2],
         Opcode::Or => [Or; 2],
         Opcode::Xor => [Xor; 2],

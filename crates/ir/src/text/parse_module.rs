@@ -202,7 +202,8 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// function = "fn" SYMBOL parameters ["->" type] ["in" SYMBOL] ["never_inline"] ["lowered"] body
+    /// function = "fn" SYMBOL parameters ["->" type] ["in" SYMBOL] ["never_inline"] ["cold"]
+    ///     ["lowered"] body
     fn function_header(&mut self, postponed: &mut Vec<(usize, Postponed)>) -> Parsed<()> {
         let keyword = self.cursor.advance();
         let name = self.new_symbol()?;
@@ -211,12 +212,13 @@ impl<'a> Parser<'a> {
         let result = self.result()?;
         let parent = self.eat_word("in").then(|| self.function()).transpose()?;
         let never_inline = self.eat_word("never_inline");
+        let is_cold = self.eat_word("cold");
         self.eat_word("lowered");
         self.expect(Kind::OpenBrace)?;
         let id = self.module.declare_function(&name, &params, result);
         let file = self.module.decls.files.len() as u32 - 1;
         let decl = &mut self.module.decls.functions[id];
-        (decl.parent, decl.never_inline) = (parent, never_inline);
+        (decl.parent, decl.never_inline, decl.is_cold) = (parent, never_inline, is_cold);
         (decl.file, decl.line) = (file, self.file.locate(keyword.span).line);
         postponed.push((start, Postponed::Body(id)));
         self.skip_braces()

@@ -193,7 +193,8 @@ impl<'a> BodyPrinter<'a> {
         }
         let never_inline = if decl.never_inline { " never_inline" } else { "" };
         let lowered = if body.stage == Stage::Lowered { " lowered" } else { "" };
-        writeln!(out, "{never_inline}{lowered} {{")?;
+        let cold = if decl.is_cold { " cold" } else { "" };
+        writeln!(out, "{never_inline}{cold}{lowered} {{")?;
         for (local, name) in self.local_names[body.id].iter().filter(|(_, name)| !name.is_empty()) {
             writeln!(out, "    local {name}: {}", spell_shape(types, body.locals[local].shape))?;
         }

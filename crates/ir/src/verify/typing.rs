@@ -233,7 +233,13 @@ impl Verifier<'_> {
                 types.element_of(ty).is_some_and(|element| !types.holds_borrowed(element))
             }
             (Op::StackMark, [], I64) | (Op::StackRelease, [I64], Void) => true,
-            (Op::Offset, [Addr | Any, I64], Addr) | (Op::Barrier, [Addr, Any], Void) => true,
+            (Op::Offset, [Addr | Any, I64], Addr) | (Op::Barrier, [Addr] | [Addr, Any], Void) => {
+                true
+            }
+            (Op::Allocate, [I32], Any) => {
+                matches!(types[inst.handle::<Shape>()], ShapeKind::Vector(_))
+                    && self.body.bits_of(inst.args[0]).is_some()
+            }
             (Op::Allocate, [], Any) => types.record_of(Ref(inst.handle())).is_some(),
             (Op::Read, [Addr], _) => types.loaded_type(inst.handle()) == Some(ty),
             (Op::Write, &[Addr, value], Void) => holds(inst.handle(), value),

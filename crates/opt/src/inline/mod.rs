@@ -54,7 +54,8 @@ fn waves(calls: &CallGraph, module: &Module) -> Vec<Vec<FuncId>> {
         let callees = members.iter().flat_map(|&id| calls.callees(id));
         let height = callees.map(|callee| heights[callee]).max().unwrap_or(0);
         let is_open = |&&id: &&FuncId| {
-            module.bodies[id].as_ref().is_some_and(|body| !is_finished(body, &module.decls))
+            !module.decls.functions[id].is_cold
+                && module.bodies[id].as_ref().is_some_and(|body| !is_finished(body, &module.decls))
         };
         for &id in members.iter().filter(is_open) {
             heights[id] = height + 1;

@@ -69,14 +69,27 @@ impl Lowering<'_> {
     }
 
     fn element(&mut self, array: Value, index: Value, element: Shape) -> Value {
-        let index = self.get(index);
-        let index = self.widen(index);
-        let distance = self.scale(index, element);
+        let distance = match self.scaled_already(index, element) {
+            Some(distance) => self.get(distance),
+            None => {
+                let index = self.get(index);
+                let index = self.widen(index);
+                self.scale(index, element)
+            }
+        };
         if let Some(distance) = self.new.bits_of(distance) {
             return self.payload(array, distance);
         }
         let first = self.payload(array, 0);
         self.op(Opcode::Offset, Type::Addr, &[first, distance])
+    }
+
+    /// The distance to a word, if its index was made from that.
+    fn scaled_already(&self, index: Value, element: Shape) -> Option<Value> {
+        let is_word = self.decls.types.size_of(element) == 1 << Objects::TAG_BITS;
+        let wide =
+            (is_word && self.old[index].op == Opcode::Trunc).then(|| self.old[index].args[0])?;
+        self.shifted_by_tag(wide, Opcode::SarExact)
     }
 
     pub(super) fn length(&mut self, array: Value) -> Value {
@@ -145,7 +158,8 @@ impl Lowering<'_> {
     /// Writes somewhere within the old place `whole`, telling the collector if it needs to know.
     fn store(&mut self, whole: Value, shape: Shape, address: Value, value: Value) {
         if shape == Shape::ANY && self.may_be_young(value) && self.may_be_old(whole) {
-            self.op(Opcode::Barrier, Type::Void, &[address, value]);
+            let is_young = self.fresh.is_some_and(|fresh| self.map.values[fresh] == Some(value));
+            self.op(Opcode::Barrier, Type::Void, &[address, value][..if is_young { 1 } else { 2 }]);
         }
         self.write(shape, address, 0, value);
     }

@@ -131,6 +131,8 @@ impl Lowering<'_> {
                 self.memory(value)
             }
             New => Some(self.new_record(value, following)),
+            NewVector if let Some(vector) = self.new_small_vector(value, following) => Some(vector),
+            Shl | Cmp if let Some(result) = self.on_tagged_bits(value) => Some(result),
             op if op.has(Flags::TYPED) => Some(self.object(value)),
             op => {
                 let mut args = self.flatten(&inst.args);

@@ -35,6 +35,14 @@ impl Lowering<'_> {
                 self.obtain(Host::StackAllocate, args, self.decls.stack_failure())
             }
             (Opcode::StackRelease, _) => self.call(Host::StackRelease, &[operand]),
+            // Unlike a sum, this has the tag of an integer even if it is computed ahead of a check.
+            (Opcode::Box, _)
+                if let Some(shifted) = self.shifted_by_tag(inst.args[0], Opcode::SarExact) =>
+            {
+                let shifted = self.get(shifted);
+                let tagged = self.op_with(Opcode::Or, shifted, Objects::INT_TAG);
+                self.op(Opcode::Bitcast, Type::Any, &[tagged])
+            }
             (Opcode::Box, _) if from == Type::I64 => {
                 let shifted = self.op_with(Opcode::Shl, operand, Objects::TAG_BITS);
                 let tagged = self.op_with(Opcode::Add, shifted, Objects::INT_TAG);
@@ -55,6 +63,56 @@ impl Lowering<'_> {
         }
     }
 
+    /// What an old value shifts, if it is this shift by the width of a tag.
+    pub(super) fn shifted_by_tag(&self, value: Value, shift: Opcode) -> Option<Value> {
+        let Inst { op, ref args, .. } = self.old[value];
+        (op == shift && self.old.bits_of(args[1]) == Some(Objects::TAG_BITS)).then(|| args[0])
+    }
+
+    /// The old `any` whose bits, but for the tag, an old value is.
+    fn untagged(&self, value: Value) -> Option<Value> {
+        let integer = &self.old[self.shifted_by_tag(value, Opcode::Shl)?];
+        (integer.op == Opcode::Unbox).then(|| integer.args[0])
+    }
+
+    /// A shift or a comparison that can work on the bits of boxed integers as they are.
+    pub(super) fn on_tagged_bits(&mut self, value: Value) -> Option<Value> {
+        let bits = |this: &mut Self, any: Value| {
+            let any = this.get(any);
+            this.op(Opcode::Bitcast, Type::I64, &[any])
+        };
+        if let Some(any) = self.untagged(value) {
+            let bits = bits(self, any);
+            return Some(self.op_with(Opcode::Add, bits, -Objects::INT_TAG));
+        }
+        let inst = Some(&self.old[value]).filter(|inst| inst.op == Opcode::Cmp)?;
+        let left = self.untagged(inst.args[0])?;
+        let right = match self.untagged(inst.args[1]) {
+            Some(right) => bits(self, right),
+            None => {
+                let constant =
+                    self.old.bits_of(inst.args[1]).filter(|c| c & Objects::TAG_MASK == 0)?;
+                self.long(constant + Objects::INT_TAG)
+            }
+        };
+        let left = bits(self, left);
+        Some(self.emit(Inst::compare(Opcode::Cmp, inst.cond(), left, right)))
+    }
+
+    /// None for a vector that is not known to be small.
+    pub(super) fn new_small_vector(&mut self, value: Value, following: &[Value]) -> Option<Value> {
+        let (inst, types) = (&self.old[value], &self.decls.types);
+        let (Type::Ref(shape), length) = (inst.ty, self.old.bits_of(inst.args[0])?) else {
+            return None;
+        };
+        let payload =
+            types.size_of(types.element_of(inst.ty)?).checked_mul(length.try_into().ok()?)?;
+        (payload < INLINE_OBJECT_BYTES).then(|| {
+            let length = self.new.number(Type::I32, length);
+            self.allocate(value, shape, &[length], payload, following)
+        })
+    }
+
     pub(super) fn new_record(&mut self, value: Value, following: &[Value]) -> Value {
         let Type::Ref(shape) = self.old[value].ty else { unreachable!("`new` gives a reference") };
         let size = self.objects.size(&self.decls.types, shape);
@@ -62,32 +120,54 @@ impl Lowering<'_> {
             let args = [self.long(self.objects.header(shape)), self.long(size as i64)];
             return self.obtain(Host::Allocate, args, self.decls.heap_failure());
         }
+        self.allocate(value, shape, &[], self.decls.types.size_of(shape), following)
+    }
+
+    fn allocate(
+        &mut self,
+        value: Value,
+        shape: Shape,
+        length: &[Value],
+        payload: u64,
+        following: &[Value],
+    ) -> Value {
         self.fresh = Some(value);
-        let object = self.emit(Inst::new(Opcode::Allocate, Type::Any, &[]).with_handle(shape));
+        let object = self.emit(Inst::new(Opcode::Allocate, Type::Any, length).with_handle(shape));
         let start = self.objects.payload_offset(shape);
         let mut stored = self.initialized_at_once(value, following);
         stored.sort_unstable();
         let mut done = 0;
-        for (from, to) in stored.into_iter().chain([(self.decls.types.size_of(shape), 0)]) {
+        for (from, to) in stored.into_iter().chain([(payload, 0)]) {
             self.zero_inline(object, start + done as i64, start + from as i64);
             done = to;
         }
         object
     }
 
-    /// The byte ranges of a new record that are stored to before anything can look at them.
+    /// The byte ranges of a new object that are stored to before anything can look at them.
     fn initialized_at_once(&self, object: Value, following: &[Value]) -> Vec<(u64, u64)> {
         let types = &self.decls.types;
-        let is_field =
-            |place: Value| self.old[place].op == Opcode::Field && self.old[place].args[0] == object;
-        let reveals = |&arg: &Value| arg == object || is_field(arg);
+        let range = |place: Value| {
+            let (offset, shape) = match self.old[place] {
+                Inst { ref args, .. } if args.first() != Some(&object) => return None,
+                ref inst @ Inst { op: Opcode::Field, ty: Type::Place(shape), .. } => {
+                    (types.fields[inst.handle()].offset, shape)
+                }
+                Inst { op: Opcode::Element, ty: Type::Place(shape), ref args, .. } => {
+                    (u64::try_from(self.old.bits_of(args[1])?).ok()? * types.size_of(shape), shape)
+                }
+                _ => return None,
+            };
+            Some((offset, offset + types.size_of(shape)))
+        };
+        let reveals = |&arg: &Value| arg == object || range(arg).is_some();
         let mut stored = vec![];
-        for inst in following.iter().take(INITIALIZER_WINDOW).map(|&inst| &self.old[inst]) {
+        for &value in following.iter().take(INITIALIZER_WINDOW) {
+            let inst = &self.old[value];
             match inst.op {
-                Opcode::Field if !is_field(inst.args[0]) => {}
-                Opcode::Store if is_field(inst.args[0]) && !reveals(&inst.args[1]) => {
-                    let field = &types.fields[self.old[inst.args[0]].handle()];
-                    stored.push((field.offset, field.offset + types.size_of(field.shape)));
+                _ if range(value).is_some() => {}
+                Opcode::Store if range(inst.args[0]).is_some() && !reveals(&inst.args[1]) => {
+                    stored.extend(range(inst.args[0]));
                 }
                 op if op.has(Flags::RAISES) || inst.args.iter().any(reveals) => break,
                 _ => {}

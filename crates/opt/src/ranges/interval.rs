@@ -90,7 +90,7 @@ pub(super) fn binary(op: Opcode, ty: Type, a: Interval, b: Interval) -> Option<I
             Interval::point(1i64.checked_shl(count?).filter(|&by| by > 0)?),
             i64::checked_mul,
         )?,
-        Opcode::Sar => Interval::new(a.low >> count?, a.high >> count?),
+        Opcode::Sar | Opcode::SarExact => Interval::new(a.low >> count?, a.high >> count?),
         Opcode::Shr if a.is_natural() => {
             count.map_or(Interval::new(0, a.high), |by| Interval::new(a.low >> by, a.high >> by))
         }

@@ -3,7 +3,7 @@
 
 use lectern_ir::Cond::{self, Eq, Ne, UGe, ULt};
 use lectern_ir::Type::{self, Addr, Bool, I32};
-use lectern_ir::{Opcode, Value, eval};
+use lectern_ir::{Objects, Opcode, Value, eval};
 
 use super::rules;
 use crate::edit::Emitter;
@@ -78,6 +78,10 @@ rules! {
         shl_nothing: x, [c] if count(ty, c) == 0 => x;
         shl_shl: (Shl x [a]), [b] if count(ty, a) + count(ty, b) < ty.bits()
             => (Shl x {count(ty, a) + count(ty, b)});
+        shl_undoes_sar: (SarExact x a), b if a == b => x;
+    }
+    SarExact {
+        sar_undoes_shl: (Shl x a), b if a == b && has_spare_bits(out, x, a) => x;
     }
     Shr | Sar {
         shr_nothing: x, [c] if count(ty, c) == 0 => x;
@@ -147,6 +151,16 @@ rules! {
 
 fn is_power_of_two(bits: i64) -> bool {
     bits > 0 && bits.count_ones() == 1
+}
+
+/// Whether an `i64` is narrow enough to lose nothing by a shift to the left.
+fn has_spare_bits(out: &Emitter, value: Value, shift: Value) -> bool {
+    let spare = match out.function[value].op {
+        Opcode::Unbox => Objects::TAG_BITS,
+        Opcode::Sext | Opcode::Zext if out.ty(value) == Type::I64 => 31,
+        _ => 0,
+    };
+    out.function.bits_of(shift).is_some_and(|shift| (0..=spare).contains(&shift))
 }
 
 fn ones(ty: Type) -> i64 {

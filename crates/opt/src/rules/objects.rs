@@ -26,6 +26,7 @@ rules! {
         box_unbox: (Unbox any) => any;
     }
     Unbox {
+        unbox_narrow_integer: (Box x) if ty.is_int() && is_narrow(out, x) => x;
         unbox_integer: (Box x) if ty.is_int() && out.ty(x) == ty
             => (Sar (Shl x {Objects::TAG_BITS}) {Objects::TAG_BITS});
         unbox_reference: (Box x) if !ty.is_int() && !out.ty(x).is_int() => (Cast x);
@@ -57,6 +58,13 @@ rules! {
 fn with_operand(out: &mut Emitter, inst: Value, operand: Value) -> Value {
     let Inst { op, ty, imm, .. } = out.function[inst];
     out.emit(Inst { imm, ..Inst::new(op, ty, &[operand]) })
+}
+
+/// Whether a value is an integer that a box holds whole.
+fn is_narrow(out: &Emitter, value: Value) -> bool {
+    let Inst { op, ref args, .. } = out.function[value];
+    matches!(op, Opcode::Sext | Opcode::Zext)
+        || op == Opcode::SarExact && out.function.bits_of(args[1]) == Some(Objects::TAG_BITS)
 }
 
 fn fixed_length(out: &Emitter, decls: &Decls, array: Value) -> Option<u32> {

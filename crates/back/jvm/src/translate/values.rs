@@ -118,7 +118,7 @@ impl Translator<'_> {
             (Opcode::Xor, ..) => in_kind(Jvm::Ixor),
             (Opcode::Shl, ..) => in_kind(Jvm::Ishl),
             (Opcode::Shr, ..) => in_kind(Jvm::Iushr),
-            (Opcode::Sar, ..) => in_kind(Jvm::Ishr),
+            (Opcode::Sar | Opcode::SarExact, ..) => in_kind(Jvm::Ishr),
             (Opcode::FNeg, ..) => in_kind(Jvm::Ineg),
             (Opcode::UDiv, Type::I32, _) => code.invoke("java/lang/Integer/divideUnsigned(II)I"),
             (Opcode::UDiv, ..) => code.invoke("java/lang/Long/divideUnsigned(JJ)J"),

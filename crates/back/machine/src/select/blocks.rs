@@ -42,11 +42,16 @@ pub(super) struct Blocks {
 }
 
 impl Blocks {
-    pub(super) fn plan<T: Target>(&mut self, function: &Function, code: &mut Code<T>) {
+    pub(super) fn plan<T: Target>(
+        &mut self,
+        function: &Function,
+        cold: &[ir::FuncId],
+        code: &mut Code<T>,
+    ) {
         self.cfg.compute(function);
         self.dominators.compute(&self.cfg);
         self.loops.compute(&self.cfg, &self.dominators);
-        self.guess(function);
+        self.guess(function, cold);
         self.sources.clear();
         for index in 0..self.loops.nested_order.len() {
             self.create(function, self.loops.nested_order[index], code);
@@ -118,7 +123,13 @@ impl Blocks {
         code.blocks.push(BlockData { frequency, targets, ..Default::default() })
     }
 
-    fn guess(&mut self, function: &Function) {
+    fn guess(&mut self, function: &Function, cold: &[ir::FuncId]) {
+        let is_cold = |id| cold.binary_search(&id).is_ok();
+        let is_rare_call = |&inst: &ir::Value| {
+            function[inst].op == Opcode::Call
+                && function.function_of(function[inst].args[0]).is_some_and(is_cold)
+        };
+        let has_rare_calls = !cold.is_empty() && !is_cold(function.id);
         self.guesses.clear();
         for &block in self.cfg.order.iter().rev() {
             let edges = &function[block].edges;
@@ -127,7 +138,8 @@ impl Blocks {
                 _ => {
                     !edges.is_empty() && edges.iter().all(|edge| self.guesses[edge.target].is_cold)
                 }
-            } || self.cfg.is_handler(function, block);
+            } || self.cfg.is_handler(function, block)
+                || has_rare_calls && function[block].insts.iter().any(is_rare_call);
         }
         self.guesses[Function::ENTRY] = Guess { frequency: 1.0, is_cold: false };
         for &block in &self.cfg.order[1..] {

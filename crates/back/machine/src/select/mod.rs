@@ -95,7 +95,7 @@ pub(crate) fn run<T: Target>(
     code.insts.clear();
     code.operands.clear();
     code.vregs.clear();
-    scratch.blocks.plan(function, code);
+    scratch.blocks.plan(function, options.cold, code);
     scratch.gather_facts(function);
     let (block, pos) = (Function::ENTRY, Pos::default());
     let mut selector = Selector { function, options, code, scratch, block, pos, reads: false };

@@ -143,9 +143,13 @@ impl Emission<'_> {
         self.transfer(result, Source::At(variable(Runtime::Exception)));
     }
 
-    pub(super) fn allocate(&mut self, shape: Shape, to: Reg) {
-        let objects = &self.program.objects;
-        let size = objects.size(&self.decls.types, shape) as i64;
+    pub(super) fn allocate(&mut self, shape: Shape, length: u32, to: Reg) {
+        let (objects, types) = (&self.program.objects, &self.decls.types);
+        let element = types
+            .element_of(lectern_ir::Type::Ref(shape))
+            .map_or(0, |element| types.size_of(element));
+        let size =
+            (objects.size(types, shape) + element * u64::from(length)).next_multiple_of(8) as i64;
         let line = self.code.insts[self.inst as usize].pos.line;
         let retry = self.here();
         self.emit(Add, Size::Q, [HEAP.into(), size.into()]);
@@ -164,6 +168,22 @@ impl Emission<'_> {
         if !objects.is_pair(shape) {
             self.emit(Mov, Size::Q, [Mem::at(to, 0).into(), objects.header(shape).into()]);
         }
+        if length != 0 {
+            let place = Mem::at(to, Objects::LENGTH_OFFSET as i32);
+            self.emit(Mov, Size::L, [place.into(), i64::from(length).into()]);
+        }
+    }
+
+    /// A new object is most often put into another young one.
+    pub(super) fn barrier_for_young(&mut self, slot: Arg) {
+        let done = self.new_label();
+        self.emit(Lea, Size::Q, [SCRATCH.into(), slot]);
+        self.emit(Bt, Size::Q, [SCRATCH.into(), i64::from(YOUNG_BIT).into()]);
+        self.out_of_line(Cc::CARRY.negated(), |this| {
+            this.emit(Call, Size::Q, [routine(Runtime::Remember)]);
+            this.jump(None, done);
+        });
+        self.place(done);
     }
 
     /// Only a pointer into the nursery is of interest, and one bit of it tells.

@@ -232,7 +232,8 @@ impl Emission<'_> {
                 self.fail_if(cc.negated(), &sources[2..]);
             }
             X64Op::JumpTable(size) => self.jump_table(size, sources[0], &sources[1..]),
-            X64Op::Allocate(shape) => self.allocate(shape, to),
+            X64Op::Allocate(shape, length) => self.allocate(shape, length, to),
+            X64Op::Barrier if sources.len() == 1 => self.barrier_for_young(sources[0].arg()),
             X64Op::Barrier => self.barrier(sources[0].arg(), sources[1].arg()),
             X64Op::Caught => self.caught(result),
         }
