@@ -175,7 +175,7 @@
         [(or (= base 1.0) (and (= base -1.0) (= (%abs power) +inf.0))) 1.0]
         [else (%pow base power)]))
 
-(define (%fixnum-power base power)
+(define-checked (%fixnum-power base power)
   (if (< power 0)
       (%fixnum-power (/ 1 base) (%modulo power 2))
       (let step ([base base] [power power] [result 1])

@@ -131,7 +131,7 @@
                     (if (eqv? exactness 101) (%flonum->fixnum x) x))))])))
 
 ;; The least fixnum has no opposite, so each digit is added with its sign.
-(define (%parse-digits text start end radix is-negative)
+(define-checked (%parse-digits text start end radix is-negative)
   (do ([i start (+ i 1)]
        [n 0 (let ([digit (%digit-at text i)]) (+ (* n radix) (if is-negative (- digit) digit)))])
       ((= i end) n)))

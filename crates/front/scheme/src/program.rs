@@ -149,6 +149,10 @@ pub(crate) struct Procedure<'a> {
     pub name: Option<&'a Symbol<'a>>,
     pub offset: Option<u32>,
     pub role: Role,
+    /// Whether it is the library's, and can neither overflow nor index out of range.
+    pub is_trusted: bool,
+    /// Whether it is the library's, and mostly waits on input or output.
+    pub is_cold: bool,
     /// The variable that a `Fix` binds to it.
     pub var: Option<Var>,
     /// The hidden parameter by which a library procedure learns its caller's site.

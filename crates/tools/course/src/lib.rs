@@ -4,6 +4,7 @@
 mod cool;
 mod cycles;
 mod ncku;
+mod p523;
 mod viper;
 
 use clap::Subcommand;
@@ -15,6 +16,11 @@ pub enum Course {
     /// The NCKU judge's C-- compiler: Jasmin text for the one class `Main`
     #[command(after_help = "Example:\n  lectern course ncku test.cpp Main.j")]
     Ncku(ncku::Arguments),
+    /// Indiana's first Scheme assignment: verify a register program and print x86-64 assembly
+    #[command(
+        after_help = "Example:\n  lectern course p523 registers.ss > t.s && gcc t.s runtime.c"
+    )]
+    P523(p523::Arguments),
     /// Stanford's COOL lexer: the tokens of the files
     CoolLexer(cool::Arguments),
     /// Stanford's COOL parser: tokens on standard input, to a syntax tree
@@ -34,6 +40,7 @@ impl Course {
     pub fn run(self) -> Result<u8, Error> {
         match self {
             Course::Ncku(arguments) => ncku::run(arguments),
+            Course::P523(arguments) => p523::run(arguments),
             Course::CoolLexer(arguments) => cool::lexer(arguments),
             Course::CoolParser(_) => cool::parser(),
             Course::CoolSemant(_) => cool::semant(),

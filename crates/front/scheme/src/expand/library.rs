@@ -3,6 +3,8 @@
 //!
 //! - `define` makes a variable, or one procedure for all callers, which pass it their site.
 //! - `define-observer` does the same for a procedure that only looks at its arguments.
+//! - `define-checked` does the same for a procedure whose sums may overflow. The others are trusted
+//!   to keep their sums and indices in range.
 //! - `define-inline` is expanded in place of each call, so it must not call itself.
 //! - Consecutive definitions of a name are clauses: the first that fits the arguments is taken.
 //! - A string literal is a run of bytes, not a string.
@@ -13,16 +15,20 @@ use super::{Expander, Formals};
 use crate::program::{Constant, Expr, Exprs, Failures, Lambda, Op, Role, Site, Var};
 use crate::read::Form;
 
-const FILES: [&str; 9] = [
+static FILES: [&str; 5] = [
     include_str!("../../library/control.ss"),
-    include_str!("../../library/errors.ss"),
-    include_str!("../../library/input.ss"),
     include_str!("../../library/lists.ss"),
     include_str!("../../library/numbers.ss"),
-    include_str!("../../library/numerals.ss"),
-    include_str!("../../library/output.ss"),
     include_str!("../../library/text.ss"),
     include_str!("../../library/vectors.ss"),
+];
+
+/// Every program has some of these, so they had better compile fast than run fast.
+static COLD_FILES: [&str; 4] = [
+    include_str!("../../library/errors.ss"),
+    include_str!("../../library/input.ss"),
+    include_str!("../../library/numerals.ss"),
+    include_str!("../../library/output.ss"),
 ];
 
 /// The variable for the list of the program's symbols, which the expander defines.
@@ -50,7 +56,7 @@ fn defined_name(definition: &str) -> &str {
 impl<'a> Library<'a> {
     pub(super) fn new() -> Library<'a> {
         let mut texts = FxHashMap::with_capacity_and_hasher(400, Default::default());
-        for file in FILES {
+        for file in FILES.into_iter().chain(COLD_FILES) {
             let line_starts = file.match_indices('\n').map(|(at, _)| at + 1);
             let mut starts = line_starts.filter(|&at| file[at..].starts_with('(')).peekable();
             while let Some(start) = starts.next() {
@@ -152,6 +158,10 @@ impl<'a> Expander<'a, '_> {
         let lambda = self.in_library(site, |this| this.lambda(formals, &definition.items()[2..]));
         let procedure = &mut self.program[lambda];
         (procedure.name, procedure.site) = (Some(self.reader.symbol(name)), passed);
+        procedure.is_trusted = definition.after("define-checked").is_none();
+        let text = self.library.texts[name].as_ptr();
+        procedure.is_cold =
+            COLD_FILES.iter().any(|file| file.as_bytes().as_ptr_range().contains(&text));
         if definition.after("define-observer").is_some() {
             procedure.role = Role::Observer;
         }

@@ -56,6 +56,7 @@ impl<'a> Lowerer<'_, 'a> {
         declaration.line = line;
         // The library's shared procedures are those that gain nothing from being copied.
         declaration.never_inline = procedure.site.is_some() && procedure.role != Role::Template;
+        declaration.is_cold = procedure.is_cold;
         self.pending.push(Task::Body(lambda));
         *self.functions[lambda].insert(function)
     }
@@ -63,6 +64,7 @@ impl<'a> Lowerer<'_, 'a> {
     pub(super) fn define_function(&mut self, lambda: Lambda) {
         let (function, procedure) = (self.function(lambda), &self.program[lambda]);
         self.write_function(function, |this, params| {
+            this.frame.is_trusted = procedure.is_trusted;
             let (mut params, free) = (params.iter().copied(), &this.closures.free[lambda]);
             if this.takes_closure(lambda) {
                 let closure = params.next().expect("it is the first parameter");

@@ -115,6 +115,9 @@ impl Lowerer<'_, '_> {
 
     /// Checks a fixnum against the length of a vector, and gives it as an `i32`.
     pub(super) fn checked_index(&mut self, vector: Value, index: Value) -> Value {
+        if self.frame.is_trusted {
+            return self.unscaled(index, Type::I32);
+        }
         let length = self.b.length(vector);
         let (length, plain) =
             (self.b.op(Opcode::Zext, Type::I64, &[length]), self.unscaled(index, Type::I64));

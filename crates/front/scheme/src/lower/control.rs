@@ -5,6 +5,7 @@ use lectern_ir::{Block, Edge, Opcode, Type};
 use lectern_source::with_stack;
 
 use super::Lowerer;
+use super::numbers::is_generic;
 use super::values::{Val, representation};
 use crate::kinds::{Kinds, Sort};
 use crate::primitives::Prim;
@@ -31,6 +32,13 @@ impl Lowerer<'_, '_> {
             (Op::Loop(lambda), operands, _) => self.enter_loop(lambda, operands, goal),
             (Op::Prim(Prim::Is(Sort::False)), &[operand], Goal::Test(yes, no)) => {
                 self.emit(operand, Goal::Test(no, yes))
+            }
+            (Op::Prim(prim @ Prim::Compare(_)), &[left, right], Goal::Test(..))
+                if is_generic([left, right].map(|operand| self.flow.kinds(operand))) =>
+            {
+                let operands = [self.value(left), self.value(right)];
+                self.locate(self.program[expr].site);
+                self.generic(prim, operands, Kinds::BOOLEAN, goal);
             }
             (Op::Prim(prim), ..) => {
                 let value = self.primitive(expr, prim, is_tail);
@@ -119,7 +127,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// The value that some paths bring together.
-    fn joined(&mut self, kinds: Kinds, paths: impl FnOnce(&mut Self, Goal)) -> Val {
+    pub(super) fn joined(&mut self, kinds: Kinds, paths: impl FnOnce(&mut Self, Goal)) -> Val {
         let (join, mut value) = (self.b.new_block(), Val::only(kinds));
         let ty = if value.is_only() { Type::Void } else { representation(kinds) };
         if ty != Type::Void {

@@ -86,6 +86,8 @@ struct Frame<'a> {
     line: u32,
     /// In a helper, the site that it was given.
     given_site: Option<Value>,
+    /// Whether sums and indices need no checks.
+    is_trusted: bool,
 }
 
 pub(crate) fn lower(
@@ -182,7 +184,9 @@ impl<'a> Lowerer<'_, 'a> {
             return function;
         }
         let function = self.declare_helper(helper, name, params, result);
-        self.b.module.decls.functions[function].never_inline = true;
+        let declaration = &mut self.b.module.decls.functions[function];
+        declaration.never_inline = true;
+        declaration.is_cold = !matches!(helper, Helper::Char | Helper::Apply | Helper::Eqv);
         self.write_function(function, body);
         function
     }

@@ -2,7 +2,8 @@
 
 use lectern_ir::{Cond, Failure, Opcode, Type, Value};
 
-use super::values::{SCALE, Val};
+use super::control::Goal;
+use super::values::{SCALE, Val, representation};
 use super::{Helper, Lowerer};
 use crate::kinds::{Kinds, Sort};
 use crate::primitives::{Operator, Prim};
@@ -14,48 +15,54 @@ const ZERO_DIVISOR: &str = "division by zero";
 /// Every integer up to this size is a flonum too.
 const EXACT_FLONUMS: u64 = 1 << 53;
 
+/// Whether operands may be two fixnums, and may also be not.
+pub(super) fn is_generic(operands: [Kinds; 2]) -> bool {
+    operands.iter().all(|kinds| kinds.meets(Kinds::FIXNUM))
+        && operands.iter().any(|kinds| kinds.meets(Kinds::FLONUM))
+}
+
 impl Lowerer<'_, '_> {
     /// Arithmetic or a comparison, with its checks.
-    pub(super) fn numeric(&mut self, prim: Prim, operands: [Val; 2]) -> Value {
-        let is_comparison = matches!(prim, Prim::Compare(_));
-        if !operands.iter().any(|operand| operand.kinds.meets(Kinds::FLONUM)) {
-            let operands = operands.map(|operand| self.demand(operand, Sort::Number));
-            return self.on_fixnums(prim, operands);
+    pub(super) fn numeric(&mut self, prim: Prim, operands: [Val; 2], kinds: Kinds) -> Val {
+        if is_generic(operands.map(|operand| operand.kinds)) {
+            return self.joined(kinds, |this, goal| this.generic(prim, operands, kinds, goal));
         }
-        if !operands.iter().all(|operand| operand.kinds.meets(Kinds::FIXNUM)) {
-            return self.on_flonums(prim, operands);
+        if operands.iter().any(|operand| operand.kinds.meets(Kinds::FLONUM)) {
+            return Val { ir: self.on_flonums(prim, operands), kinds };
         }
-        let ty = if is_comparison { Type::Bool } else { Type::Any };
+        let operands = operands.map(|operand| self.demand(operand, Sort::Number));
+        Val { ir: self.on_fixnums(prim, operands), kinds }
+    }
+
+    /// Does the case of two fixnums in line, and calls a function for the rest.
+    pub(super) fn generic(&mut self, prim: Prim, operands: [Val; 2], kinds: Kinds, goal: Goal) {
+        let ty = representation(kinds);
         let signature = (&[Type::I64, Type::Any, Type::Any][..], ty);
-        let generic =
+        let function =
             self.helper(Helper::Generic(prim), "on flonums", signature, |this, params| {
                 this.frame.given_site = Some(params[0]);
                 let ir = this.on_flonums(
                     prim,
                     [1, 2].map(|index| Val { ir: params[index], kinds: Kinds::ALL }),
                 );
-                let result = this.convert(Val { ir, kinds: Kinds::ALL }, ty);
-                this.b.ret(Some(result));
+                this.deliver(Val { ir, kinds }, Goal::Return);
             });
-        let [slow, join] = [(); 2].map(|()| self.b.new_block());
+        let slow = self.b.new_block();
         for operand in operands.into_iter().filter(|operand| operand.kinds != Kinds::FIXNUM) {
             let (is_fixnum, next) = (self.has_kind(operand, Kinds::FIXNUM), self.b.new_block());
             self.b.branch(is_fixnum, next, slow);
             self.b.switch_to(next);
         }
         let ir = self.on_fixnums(prim, operands);
-        let fast = self.convert(Val { ir, kinds: Kinds::ALL }, ty);
-        self.b.jump(lectern_ir::Edge::new(join, &[fast]));
+        self.deliver(Val { ir, kinds: kinds & !Kinds::FLONUM }, goal);
         self.b.switch_to(slow);
         let args = [
             self.site(),
             self.convert(operands[0], Type::Any),
             self.convert(operands[1], Type::Any),
         ];
-        let result = self.b.call(generic, &args);
-        self.b.jump(lectern_ir::Edge::new(join, &[result]));
-        self.b.switch_to(join);
-        self.b.add_param(join, ty)
+        let ir = self.b.call(function, &args);
+        self.deliver(Val { ir, kinds }, goal);
     }
 
     /// The operands must be fixnums.
@@ -77,6 +84,14 @@ impl Lowerer<'_, '_> {
     }
 
     fn checked(&mut self, op: Opcode, left: Value, right: Value) -> Value {
+        if self.frame.is_trusted {
+            let plain = match op {
+                Opcode::CheckedAdd => Opcode::Add,
+                Opcode::CheckedSub => Opcode::Sub,
+                _ => Opcode::Mul,
+            };
+            return self.b.binary(plain, left, right);
+        }
         let (function, args) = (self.failure(OVERFLOW), &[self.site()]);
         self.b.checked(op, left, right, Failure { function, args })
     }

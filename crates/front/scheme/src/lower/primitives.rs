@@ -45,7 +45,7 @@ impl Lowerer<'_, '_> {
                 return Val::only(Kinds::NONE);
             }
             (Prim::Arithmetic(_) | Prim::Compare(_), &[left, right]) => {
-                self.numeric(prim, [left, right])
+                return self.numeric(prim, [left, right], kinds);
             }
             _ => self.operation(prim, &operands),
         };

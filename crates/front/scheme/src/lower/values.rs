@@ -168,7 +168,7 @@ impl Lowerer<'_, '_> {
             return self.b.int(ty, bits >> SCALE);
         }
         let scale = self.b.i32(SCALE);
-        let wide = self.b.binary(Opcode::Sar, fixnum, scale);
+        let wide = self.b.binary(Opcode::SarExact, fixnum, scale);
         if ty == Type::I32 { self.b.op(Opcode::Trunc, ty, &[wide]) } else { wide }
     }
 

@@ -1,0 +1,3 @@
+(define (f x)
+  (+ x 1)
+(display (f 1))

@@ -1,0 +1,4 @@
+(define (second l)
+  (car (cdr l)))
+(display (second '(1 2)))
+(second '("one"))

@@ -1,0 +1,2 @@
+(display 1)
+(error "no such key:" 'k "text" '(1 2))

@@ -1,0 +1,2 @@
+(display (/ 6 3))
+(display (/ 7 2))

@@ -1,0 +1,3 @@
+(define names '((a . 1) b))
+(display (assq 'a names))
+(assq 'c names)

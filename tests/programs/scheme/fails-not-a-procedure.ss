@@ -1,0 +1,3 @@
+(define x 2.5)
+(display 1)
+(x)

@@ -1,0 +1,4 @@
+(letrec ()
+  (begin
+    (set! rax 5)
+    (rax)))

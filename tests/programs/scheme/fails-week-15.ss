@@ -1,0 +1,2 @@
+(let ([v (make-vector 2)])
+  (vector-ref v #t))

@@ -1,0 +1,3 @@
+(define (f x) (modulo 5 x))
+(display (f 3))
+(f 0)

@@ -1,0 +1,10 @@
+;; Record types, with fields that are unboxed and fields that are not.
+(define (show . items) (write items) (newline))
+(define-record-type <point> (make-point x y) point? (x point-x set-point-x!) (y point-y) (tag point-tag set-point-tag!))
+(define-record-type pare (kons tail head) pare? (head kar) (tail kdr))
+(define p (make-point 1.5 2))
+(set-point-x! p (* (point-x p) 2.0))
+(set-point-tag! p 'moved)
+(show (point-x p) (point-y p) (point-tag p) (map point? (list p (kons 1 2) 5 '() car)) (pair? (kons 1 2)))
+(show (map kar (map kons '(1 2) '(a "b"))) p (equal? p p) (equal? (kons 1 2) (kons 1 2)))
+(kdr p)

@@ -1,0 +1,10 @@
+;; Characters beyond ASCII, and symbols made at run time.
+(define (show . items) (write items) (newline))
+(define word "naïve λ 😀")
+(show word (string-length word) (map char->integer (string->list word)) (list->string (map char-upcase (string->list word))))
+(show (char-downcase #\Λ) (char-alphabetic? #\é) (char-numeric? #\x663) (char-whitespace? #\x3000) (char-alphabetic? #\×))
+(show (eq? (string-ref word 6) (integer->char 955)) (memq #\a (string->list "bar")) (eq? 'naïve (string->symbol (substring word 0 5))))
+(define (name i) (string->symbol (string-append "s" (number->string i))))
+(define names (do ((i 0 (+ i 1)) (all '() (cons (name i) all))) ((= i 500) all)))
+(show (length (memq 's7 names)) (length (memq (name 499) names)) (map symbol? (list 'a #t #f '() "a" (if #f #f) (name 1))))
+(show (string<? "a" "b" "c") (string<? "a" "c" "b") (string>=? "b" "b" "a") (apply string-append (map string '(#\a #\b))))

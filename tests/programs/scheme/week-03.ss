@@ -1,0 +1,6 @@
+(letrec ([loop$1 (lambda ()
+                   (locate ([n.1 fv0] [product.2 rax])
+                     (if (if (true) (> n.1 1) (false))
+                         (begin (set! product.2 (* product.2 n.1)) (set! n.1 (- n.1 1)) (loop$1))
+                         (r15))))])
+  (locate () (begin (nop) (set! fv0 21) (set! rax 1) (loop$1))))

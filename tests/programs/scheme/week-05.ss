@@ -1,0 +1,7 @@
+(letrec ([push$1 (lambda ()
+                   (locals (n.1)
+                     (begin (set! n.1 fv0)
+                            (if (= n.1 200000)
+                                (begin (set! rax n.1) (r15 rax))
+                                (begin (set! rbp (+ rbp 8)) (set! fv0 (+ 1 n.1)) (push$1 rbp r15 fv0))))))])
+  (locals () (begin (set! fv0 0) (push$1 rbp r15 fv0))))
