@@ -46,7 +46,7 @@ impl FunctionPass for IfConvert {
 }
 
 fn convertible(function: &Function, block: Block, graph: &Graph) -> Option<[Side; 2]> {
-    if ending(function, block).op != Opcode::Branch {
+    if ending(function, block).op != Opcode::Branch || awaits_division(function, block) {
         return None;
     }
     let [yes, no] = [0, 1].map(|index| side(function, &function[block].edges[index], graph));
@@ -63,6 +63,25 @@ fn convertible(function: &Function, block: Block, graph: &Graph) -> Option<[Side
         cost += SELECT_COST;
     }
     (cost <= BUDGET).then_some([yes, no])
+}
+
+/// Whether a branch tests the outcome of a division. A predicted branch lets the next division
+/// start meanwhile, and a `select` would make all that follows wait.
+fn awaits_division(function: &Function, block: Block) -> bool {
+    const STEPS: u32 = 3;
+    fn divides(function: &Function, value: Value, steps: u32) -> bool {
+        let inst = &function[value];
+        match inst.op {
+            Opcode::Div | Opcode::Rem | Opcode::UDiv | Opcode::URem => {
+                function.bits_of(inst.args[1]).is_none()
+            }
+            op if steps > 0 && op.has(Flags::PURE) => {
+                inst.args.iter().any(|&arg| divides(function, arg, steps - 1))
+            }
+            _ => false,
+        }
+    }
+    divides(function, ending(function, block).args[0], STEPS)
 }
 
 fn side(function: &Function, edge: &Edge, graph: &Graph) -> Side {

@@ -33,6 +33,8 @@ struct Scratch {
     values: SecondaryMap<Value, Option<Value>>,
     /// The second half of each slice.
     lengths: SecondaryMap<Value, Value>,
+    /// [`Lowering::tested`] at the end of each old block.
+    tested: SecondaryMap<Block, Option<(Value, Value)>>,
 }
 
 struct Lowering<'a> {
@@ -46,6 +48,8 @@ struct Lowering<'a> {
     pos: Pos,
     /// The old value of an object that is certainly still in the nursery.
     fresh: Option<Value>,
+    /// The old value of the reference whose class was last tested, and its header or else 0.
+    tested: Option<(Value, Value)>,
 }
 
 fn lower(old: &Function, decls: &Decls, objects: &Objects, map: &mut Scratch) -> Function {
@@ -57,13 +61,19 @@ fn lower(old: &Function, decls: &Decls, objects: &Objects, map: &mut Scratch) ->
     new.blocks.reserve(cfg.order.len());
     new.values.reserve(cfg.order.iter().map(|&block| old[block].insts.len() * 2).sum());
     let (block, pos) = (Function::ENTRY, Pos::default());
-    let mut lowering = Lowering { old, new, decls, objects, map, block, pos, fresh: None };
+    let mut lowering =
+        Lowering { old, new, decls, objects, map, block, pos, fresh: None, tested: None };
     for &block in &cfg.order {
         lowering.declare_block(block);
     }
     for &block in &cfg.order {
         let handler = cfg.protector(old, block).map(|protector| &old[protector].edges[1]);
+        lowering.tested = match cfg.preds(block) {
+            &[(only, _)] => lowering.map.tested[only],
+            _ => None,
+        };
         lowering.fill_block(block, handler);
+        lowering.map.tested[block] = lowering.tested;
     }
     lowering.map.cfg = cfg;
     lowering.new

@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use lectern_ir::{
-    Block, Cond, Edge, Flags, FuncId, Host, Inst, Objects, Opcode, Shape, ShapeKind, Type, Value,
+    Cond, Edge, Flags, FuncId, Host, Inst, Objects, Opcode, Shape, ShapeKind, Type, Value,
 };
 
 use super::Lowering;
@@ -54,7 +54,7 @@ impl Lowering<'_> {
             }
             (Opcode::Box | Opcode::Unbox | Opcode::Cast, _) => operand,
             (Opcode::IsInt, _) => self.test_tag(Cond::Ne, operand, Objects::INT_TAG),
-            (Opcode::IsInstance, _) => self.is_instance(operand, from, inst.handle()),
+            (Opcode::IsInstance, _) => self.is_instance(inst.args[0], inst.handle()),
             (Opcode::Method, _) => {
                 let table = self.new.constant(Opcode::Methods, Type::Addr, inst.imm);
                 self.look_up(table, operand, Shape::I64)
@@ -193,34 +193,59 @@ impl Lowering<'_> {
         self.compare_with(cond, tag, 0)
     }
 
-    fn is_instance(&mut self, object: Value, from: Type, class: Shape) -> Value {
+    fn is_instance(&mut self, old: Value, class: Shape) -> Value {
+        let (object, types) = (self.get(old), &self.decls.types);
         if self.objects.is_pair(class) {
             return self.test_tag(Cond::Ne, object, Objects::PAIR_TAG);
         }
-        let done = self.new.add_block();
-        if !matches!(from, Type::Ref(shape) if !self.objects.is_pair(shape)) {
-            let has_header = self.test_tag(Cond::Eq, object, Objects::TAG_MASK);
-            self.answer_no_unless(has_header, done);
-        }
-        let exists = self.compare_with(Cond::Ne, object, 0);
-        self.answer_no_unless(exists, done);
-        let answer = self.test_header(object, class);
-        self.terminate(Opcode::Jump, &[], [Edge::new(done, &[answer])], done);
-        self.new.add_param(done, Type::Bool)
-    }
-
-    fn answer_no_unless(&mut self, condition: Value, done: Block) {
-        let (next, no) = (self.new.add_block(), self.new.number(Type::Bool, 0));
-        self.terminate(Opcode::Branch, &[condition], [next.into(), Edge::new(done, &[no])], next);
-    }
-
-    fn test_header(&mut self, object: Value, class: Shape) -> Value {
-        let types = &self.decls.types;
         if matches!(types[class], ShapeKind::Record(record) if types.records[record].is_interface) {
             let table = self.new.constant(Opcode::Members, Type::Addr, class.index() as i64);
-            return self.look_up(table, object, Shape::BOOL);
+            return self
+                .unless_headless(old, Type::Bool, |this| this.look_up(table, object, Shape::BOOL));
         }
-        let (header, first) = (self.read(Shape::I32, object, 0), self.objects.header(class));
+        let is_record = types.record_of(self.old[old].ty).is_some();
+        if !is_record {
+            return self.unless_headless(old, Type::Bool, |this| {
+                let header = this.read(Shape::I32, object, 0);
+                this.test_header(header, class)
+            });
+        }
+        // Tests of one record come in runs, which share the test for null and the header.
+        let header = match self.tested {
+            Some((tested, header)) if tested == old => header,
+            _ => self.unless_headless(old, Type::I32, |this| this.read(Shape::I32, object, 0)),
+        };
+        self.tested = Some((old, header));
+        self.test_header(header, class)
+    }
+
+    /// What `inspect` finds in an object with a header, and zero for anything else.
+    fn unless_headless(
+        &mut self,
+        old: Value,
+        ty: Type,
+        inspect: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        let (object, done, zero) = (self.get(old), self.new.add_block(), self.new.number(ty, 0));
+        let otherwise = Edge::new(done, &[zero]);
+        if !matches!(self.old[old].ty, Type::Ref(shape) if !self.objects.is_pair(shape)) {
+            let has_header = self.test_tag(Cond::Eq, object, Objects::TAG_MASK);
+            self.go_on_if(has_header, otherwise.clone());
+        }
+        let exists = self.compare_with(Cond::Ne, object, 0);
+        self.go_on_if(exists, otherwise);
+        let found = inspect(self);
+        self.terminate(Opcode::Jump, &[], [Edge::new(done, &[found])], done);
+        self.new.add_param(done, ty)
+    }
+
+    fn go_on_if(&mut self, condition: Value, otherwise: Edge) {
+        let next = self.new.add_block();
+        self.terminate(Opcode::Branch, &[condition], [next.into(), otherwise], next);
+    }
+
+    fn test_header(&mut self, header: Value, class: Shape) -> Value {
+        let first = self.objects.header(class);
         let last = Objects::header_of(self.objects.classes.range(class).end - 1);
         if first == last {
             return self.compare_with(Cond::Eq, header, first);
