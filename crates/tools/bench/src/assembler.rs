@@ -6,11 +6,11 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 use crate::measure::{best_of, output_of};
-use crate::suites::Compiler;
+use crate::suites::{Compiler, native};
 use crate::table::Table;
 use crate::{Session, root};
 
-const PEERS: &[Compiler] = &[Compiler { name: "jasmin", flags: &[] }];
+const PEERS: &[Compiler] = &[native("jasmin", &[])];
 
 impl Session<'_> {
     pub(crate) fn time_assemblers(&self) -> Result<Table> {

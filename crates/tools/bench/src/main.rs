@@ -15,7 +15,6 @@ use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use sha2::{Digest, Sha256};
 
-use generate::SIZES;
 use measure::{best_of, output_of};
 use suites::{Compiler, SUITES, Suite};
 use table::Table;
@@ -47,7 +46,7 @@ fn main() -> Result<()> {
     if let Some(folder) = &arguments.write {
         fs::create_dir_all(folder)?;
         for suite in SUITES {
-            SIZES.iter().try_for_each(|size| suite.write_twins(size, folder).map(drop))?;
+            suite.sizes().iter().try_for_each(|size| suite.write_twins(size, folder).map(drop))?;
         }
         return Ok(());
     }
@@ -87,24 +86,23 @@ impl Session<'_> {
         is_wanted
     }
 
-    /// The commands by which lectern and then each peer build an executable, and those that run it.
-    fn commands(&self, ours: &Path, theirs: &Path, peers: &[Compiler]) -> [Vec<Command>; 2] {
-        let mut lectern = Command::new(&self.lectern);
-        lectern.arg("build").arg(ours);
-        let mut builds = vec![lectern];
-        builds.extend(peers.iter().map(|peer| peer.command(theirs)));
-        let runs = builds.iter_mut().enumerate().map(|(index, build)| {
-            let executable = self.scratch.join(format!("program{index}"));
-            build.arg("-o").arg(&executable);
-            Command::new(executable)
-        });
-        let runs = runs.collect();
-        [builds, runs]
+    /// The commands by which lectern and then each peer build a program, and those that run it.
+    fn commands(
+        &self,
+        suite: &Suite,
+        ours: &Path,
+        theirs: &Path,
+        peers: &[Compiler],
+    ) -> (Vec<Command>, Vec<Command>) {
+        let output = |index: usize| self.scratch.join(format!("program{index}"));
+        let of_peers =
+            peers.iter().zip(1..).map(|(peer, index)| peer.commands(theirs, &output(index)));
+        [suite.commands(&self.lectern, ours, &output(0))].into_iter().chain(of_peers).unzip()
     }
 
     fn time_runs(&self, suite: &Suite) -> Result<Table> {
         let mut table = Table::new("Run time", suite.run_peers);
-        let entries = fs::read_dir(root().join("bench").join(suite.name))?;
+        let entries = fs::read_dir(root().join("bench").join(suite.folder))?;
         let mut sources = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
         sources.retain(|path| path.extension().is_some_and(|found| found == suite.extension));
         sources.sort();
@@ -114,7 +112,7 @@ impl Session<'_> {
             if !self.wants(&format!("run/{name}")) {
                 continue;
             }
-            let [mut builds, mut runs] = self.commands(&source, &source, suite.run_peers);
+            let (mut builds, mut runs) = self.commands(suite, &source, &source, suite.run_peers);
             let input = source.with_extension("in");
             let expected = match fs::read(source.with_extension("out")) {
                 Ok(text) => digest(&text),
@@ -133,13 +131,13 @@ impl Session<'_> {
 
     fn time_builds(&self, suite: &Suite) -> Result<Table> {
         let mut table = Table::new("Build time", suite.build_peers);
-        for size in SIZES {
+        for size in suite.sizes() {
             let name = format!("{}/{}", suite.name, size.name);
             if !self.wants(&format!("build/{name}")) {
                 continue;
             }
             let [ours, theirs, input] = suite.write_twins(size, self.scratch)?;
-            let [mut builds, mut runs] = self.commands(&ours, &theirs, suite.build_peers);
+            let (mut builds, mut runs) = self.commands(suite, &ours, &theirs, suite.build_peers);
             let measures = best_of(self.arguments.rounds, &mut builds, &input)?;
             let outputs: Vec<Vec<u8>> =
                 runs.iter_mut().map(|run| output_of(run, &input)).collect::<Result<_>>()?;

@@ -4,50 +4,128 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
 
-use crate::generate::{self, Size};
+use crate::generate::{self, SIZES, Size};
 
 const CPP: &[&str] = &["-O2", "-fwrapv", "-ffp-contract=off", "-include", "prelude.h", "-x", "c++"];
 const C: &[&str] = &["-O2", "-ffp-contract=off"];
 
-pub(crate) const SUITES: &[Suite] = &[Suite {
-    name: "cmm",
-    extension: "cmm",
-    run_peers: &[Compiler { name: "g++", flags: CPP }, Compiler { name: "clang++-19", flags: CPP }],
-    build_peers: &[Compiler { name: "gcc", flags: C }, Compiler { name: "clang-19", flags: C }],
-    generate: generate::cmm,
-}];
+const JAVA: &[Compiler] = &[
+    Compiler { name: "java, G1", kind: Kind::Java(&["-XX:+UseG1GC"]) },
+    Compiler { name: "java, serial", kind: Kind::Java(&["-XX:+UseSerialGC"]) },
+];
+
+const COOL: Suite = Suite {
+    name: "cool",
+    folder: "cool",
+    extension: "cl",
+    target: Target::Native,
+    run_peers: JAVA,
+    build_peers: &[],
+    generate: None,
+};
+
+pub(crate) const SUITES: &[Suite] = &[
+    Suite {
+        name: "cmm",
+        folder: "cmm",
+        extension: "cmm",
+        target: Target::Native,
+        run_peers: &[native("g++", CPP), native("clang++-19", CPP)],
+        build_peers: &[native("gcc", C), native("clang-19", C)],
+        generate: Some(generate::cmm),
+    },
+    COOL,
+    Suite { name: "cool-jvm", target: Target::Jvm, ..COOL },
+];
 
 pub(crate) struct Suite {
-    /// Its folder under `bench/`.
     pub name: &'static str,
+    /// Under `bench/`.
+    pub folder: &'static str,
     pub extension: &'static str,
-    /// They compile the benchmarks themselves.
+    pub target: Target,
+    /// They compile the benchmarks, or their twins.
     pub run_peers: &'static [Compiler],
     /// They compile the generated program's twin in C.
     pub build_peers: &'static [Compiler],
-    generate: fn(&Size) -> String,
+    generate: Option<fn(&Size) -> String>,
+}
+
+/// What lectern builds for.
+pub(crate) enum Target {
+    Native,
+    Jvm,
 }
 
 impl Suite {
+    /// The sizes of its generated programs.
+    pub(crate) fn sizes(&self) -> &'static [Size] {
+        if self.generate.is_some() { SIZES } else { &[] }
+    }
+
     /// Writes a generated program, its twin in C and their input, and gives the three paths.
     pub(crate) fn write_twins(&self, size: &Size, folder: &Path) -> io::Result<[PathBuf; 3]> {
         let paths = [self.extension, "c", "in"].map(|e| folder.join(size.name).with_extension(e));
-        let texts = [(self.generate)(size), generate::c(size), generate::INPUT.to_owned()];
+        let generate = self.generate.expect("the size is one of this suite's");
+        let texts = [generate(size), generate::c(size), generate::INPUT.to_owned()];
         paths.iter().zip(texts).try_for_each(|(path, text)| fs::write(path, text))?;
         Ok(paths)
+    }
+
+    /// The command by which lectern builds a program at `output`, and the one that runs it.
+    pub(crate) fn commands(
+        &self,
+        lectern: &Path,
+        source: &Path,
+        output: &Path,
+    ) -> (Command, Command) {
+        let mut build = Command::new(lectern);
+        build.arg("build").arg(source).arg("-o");
+        if let Target::Native = self.target {
+            build.arg(output);
+            return (build, Command::new(output));
+        }
+        let (jar, mut run) = (output.with_extension("jar"), Command::new("java"));
+        build.arg(&jar).args(["-t", "jvm"]);
+        run.arg("-jar").arg(jar);
+        (build, run)
     }
 }
 
 pub(crate) struct Compiler {
     pub name: &'static str,
-    pub flags: &'static [&'static str],
+    kind: Kind,
+}
+
+enum Kind {
+    /// The program of that name, which builds an executable with these flags.
+    Native(&'static [&'static str]),
+    /// `javac` on the twin in Java, whose class `Main` then runs with these flags.
+    Java(&'static [&'static str]),
+}
+
+pub(crate) const fn native(name: &'static str, flags: &'static [&'static str]) -> Compiler {
+    Compiler { name, kind: Kind::Native(flags) }
 }
 
 impl Compiler {
-    /// It runs in the source's folder, where the flags may name other files.
-    pub(crate) fn command(&self, source: &Path) -> Command {
-        let mut command = Command::new(self.name);
-        command.current_dir(source.parent().unwrap_or(source)).args(self.flags).arg(source);
-        command
+    /// The command that builds a program at `output`, and the one that runs it. The first runs in
+    /// the source's folder, where the flags may name other files.
+    pub(crate) fn commands(&self, source: &Path, output: &Path) -> (Command, Command) {
+        let (mut build, mut run);
+        match self.kind {
+            Kind::Native(flags) => {
+                (build, run) = (Command::new(self.name), Command::new(output));
+                build.args(flags).arg(source).arg("-o").arg(output);
+            }
+            Kind::Java(flags) => {
+                let classes = output.with_extension("classes");
+                (build, run) = (Command::new("javac"), Command::new("java"));
+                build.arg(source.with_extension("java")).arg("-d").arg(&classes);
+                run.args(flags).arg("-cp").arg(classes).arg("Main");
+            }
+        }
+        build.current_dir(source.parent().unwrap_or(source));
+        (build, run)
     }
 }
