@@ -12,6 +12,7 @@ class Main inherits IO {
     out_string("\n");
   } };
   same(a : Object, b : Object) : Object { out_string(if a = b then "y" else "n" fi) };
+  rest(a : Int, b : Int) : Int { a - a / b * b + (a - b * (a / b)) * 10 + (a - b / a * b) * 100 };
   main() : Object {
     let nothing : Object, text : String <- "ab" in {
       describe(2147483647); describe(~2147483647 - 1); describe(true); describe(false);
@@ -19,7 +20,8 @@ class Main inherits IO {
       same(1, 1); same(1, true); same(0, false); same(0, nothing); same(nothing, while false loop 0 pool);
       same("abc", text.concat("c")); same("ab", "abc"); same(self, self); same(self, copy());
       out_string("\n").out_int(2147483647 + 1).out_string(" ").out_int((~2147483647 - 1) / ~1);
-      out_string(" ").out_int(~7 / 2).out_string("\n");
+      out_string(" ").out_int(~7 / 2).out_string(" ").out_int(rest(~7, 2)).out_string(" ");
+      out_int(rest(~2147483647 - 1, ~1)).out_string("\n");
     }
   };
 };

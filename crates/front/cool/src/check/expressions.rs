@@ -158,7 +158,7 @@ impl Checker {
             Meaning::Attribute(attribute) => self.program.attributes[attribute].ty,
             _ => Ty::SelfType,
         };
-        Some(Typed::from(ty).doubted_if(self.contested.contains(&name)))
+        Some(Typed::from(ty).doubted_if(self.is_contested(self.class, name)))
     }
 
     fn assignment(&mut self, tree: &Tree, id: ExprId, name: Name, value: ExprId) -> Typed {
@@ -215,7 +215,7 @@ impl Checker {
             return UNKNOWN;
         };
         self.program.meanings[id] = Meaning::Method(method);
-        let is_unsure = is_unsure || self.contested.contains(&name);
+        let is_unsure = is_unsure || self.is_contested(class, name);
         if args.len() == self.program.methods[method].formals.len() {
             for (index, (&found, &arg)) in args.iter().zip(&dispatch.args).enumerate() {
                 let (formal, wanted) = self.program.methods[method].formals[index];

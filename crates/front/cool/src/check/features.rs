@@ -88,7 +88,7 @@ impl Checker {
     }
 
     fn clash(&mut self, kind: ErrorKind, name: Ident, focus: Span) {
-        self.contested.insert(name.name);
+        self.contested.entry(name.name).or_default().push(self.class);
         self.report(kind, name.span, focus);
     }
 
@@ -105,7 +105,7 @@ impl Checker {
             Some(main) if main.formals.is_empty() => {}
             Some(main) => self.report(ErrorKind::MainHasFormals, source.span, main.name.span),
             None => {
-                let was_refused = name.is_some_and(|name| self.contested.contains(&name));
+                let was_refused = name.is_some_and(|name| self.is_contested(class, name));
                 let kind = ErrorKind::NoMainMethod;
                 self.report_unless(was_refused, kind, source.span, source.name.span);
             }

@@ -9,7 +9,7 @@ mod expressions;
 mod features;
 
 use lectern_source::{Name, Scopes, Span};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 pub use error::{Demand, Departure, Error, ErrorKind, Site};
 
@@ -27,7 +27,7 @@ pub fn check(mut tree: Tree) -> (Program, Vec<Error>) {
         program: Program::default(),
         class_named: FxHashMap::default(),
         method_named: FxHashMap::default(),
-        contested: FxHashSet::default(),
+        contested: FxHashMap::default(),
         scopes: Scopes::default(),
         class: ClassId::OBJECT,
         errors: vec![],
@@ -48,8 +48,8 @@ struct Checker {
     class_named: FxHashMap<Name, ClassId>,
     /// Each class's own methods, and the inherited ones that have been looked up in it.
     method_named: FxHashMap<(ClassId, Name), MethodId>,
-    /// The names of features that have clashing definitions.
-    contested: FxHashSet<Name>,
+    /// For a name, the classes in which it has clashing definitions.
+    contested: FxHashMap<Name, Vec<ClassId>>,
     scopes: Scopes<Meaning>,
     /// The class being checked.
     class: ClassId,
@@ -100,6 +100,12 @@ impl Checker {
             }
             _ => a,
         }
+    }
+
+    /// Whether an error leaves open what a name means in a class.
+    fn is_contested(&self, class: ClassId, name: Name) -> bool {
+        let places = self.contested.get(&name);
+        places.is_some_and(|places| places.iter().any(|&place| self.program.inherits(class, place)))
     }
 
     fn find_method(&mut self, class: ClassId, name: Name) -> Option<MethodId> {

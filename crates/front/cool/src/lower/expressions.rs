@@ -140,24 +140,49 @@ impl Lowerer<'_> {
         if self.program.types[left] == Ty::STRING {
             return self.equal_strings(left, right);
         }
+        if op == Binary::Subtract
+            && let Some((quotient, divisor)) = self.as_remainder(left, right)
+        {
+            let (dividend, divisor) = (self.expr(left), self.expr(divisor));
+            self.locate(self.program.tree[quotient].anchor);
+            return self.divide(Opcode::Rem, dividend, divisor);
+        }
         let (left, right) = (self.expr(left), self.expr(right));
         self.locate(self.program.tree[id].anchor);
         match op {
             Binary::Add => self.b.binary(Opcode::Add, left, right),
             Binary::Subtract => self.b.binary(Opcode::Sub, left, right),
             Binary::Multiply => self.b.binary(Opcode::Mul, left, right),
-            Binary::Divide => {
-                if self.b.body().bits_of(right).is_none_or(|divisor| divisor == 0) {
-                    let zero = self.b.i32(0);
-                    let is_nonzero = self.b.compare(Cond::Ne, right, zero);
-                    self.check(is_nonzero, Routine::ZeroDivisor, &[]);
-                }
-                self.b.binary(Opcode::Div, left, right)
-            }
+            Binary::Divide => self.divide(Opcode::Div, left, right),
             Binary::Less => self.b.compare(Cond::Lt, left, right),
             Binary::LessEqual => self.b.compare(Cond::Le, left, right),
             Binary::Equal => self.equal(left, right),
         }
+    }
+
+    fn divide(&mut self, op: Opcode, dividend: Value, divisor: Value) -> Value {
+        if self.b.body().bits_of(divisor).is_none_or(|divisor| divisor == 0) {
+            let zero = self.b.i32(0);
+            let is_nonzero = self.b.compare(Cond::Ne, divisor, zero);
+            self.check(is_nonzero, Routine::ZeroDivisor, &[]);
+        }
+        self.b.binary(op, dividend, divisor)
+    }
+
+    /// COOL has no operator for the remainder, which is written `a - a / b * b` or
+    /// `a - b * (a / b)`. Given the two sides of such a `-`, this finds `a / b` and `b`.
+    fn as_remainder(&self, minuend: ExprId, product: ExprId) -> Option<(ExprId, ExprId)> {
+        let tree = &self.program.tree;
+        let is_same = |a: ExprId, b: ExprId| match (&tree[a].kind, &tree[b].kind) {
+            (ExprKind::Variable(a), ExprKind::Variable(b))
+            | (ExprKind::Int(a), ExprKind::Int(b)) => a == b,
+            _ => false,
+        };
+        let ExprKind::Binary(Binary::Multiply, a, b) = tree[product].kind else { return None };
+        [(a, b), (b, a)].into_iter().find(|&(quotient, factor)| {
+            matches!(tree[quotient].kind, ExprKind::Binary(Binary::Divide, dividend, divisor)
+                if is_same(dividend, minuend) && is_same(divisor, factor))
+        })
     }
 
     fn while_loop(&mut self, test: ExprId, body: ExprId) {

@@ -259,7 +259,7 @@ impl Parser<'_> {
         while !matches!(self.cursor.peek().kind, Kind::Class | Kind::End) {
             self.advance();
         }
-        self.quiet_until = self.cursor.position() + 2;
+        self.quiet_until = self.cursor.position();
     }
 
     /// Drops tokens until it can accept one of these.
