@@ -50,3 +50,20 @@ fn functions_have_symbols_and_only_g_adds_a_line_table() {
         assert_eq!(lines.is_some_and(|lines| lines.size() > 0), has_lines);
     }
 }
+
+/// Far more values are live, in far more blocks, than liveness or colouring will follow.
+#[test]
+fn hundreds_of_live_strings_and_numbers_survive_collections() {
+    let each = |line: fn(usize) -> String| (0..300).map(line).collect::<String>();
+    let source = format!(
+        "int main() {{ int n; string word; cin >> n >> word;\n{}{}{}}}",
+        each(|i| format!("int n{i} = n + {i}; string s{i} = word + \"{i}\";\n")),
+        each(|i| format!("if (n % {} == 1) cout << word + '.';\n", i + 2)),
+        each(|i| format!("cout << s{i} << n{i};\n")),
+    );
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("crowd.cmm"), source).unwrap();
+    let (_folder, program) = build(&folder.path().join("crowd.cmm"), &["--gc-stress"]);
+    let expected = "w.w.w.".to_owned() + &each(|i| format!("w{i}{}", i + 7));
+    Command::new(program).stdin("7 w").assert().success().stdout_eq(expected);
+}

@@ -152,6 +152,8 @@ pub struct VRegData {
     pub constant: Option<Constant>,
     /// It has lost its claim to a register, and lives in the slot of this virtual register.
     pub spilled_to: Option<VReg>,
+    /// It is spilled, and too costly to follow, so its slot is its own for the whole function.
+    pub is_resident: bool,
     /// It carries a spilled value to or from one instruction, so spilling it would not help.
     pub is_carrier: bool,
 }
@@ -201,7 +203,13 @@ impl<T: Target> Code<T> {
     }
 
     pub(crate) fn new_vreg(&mut self, kind: Kind) -> VReg {
-        self.vregs.push(VRegData { kind, constant: None, spilled_to: None, is_carrier: false })
+        self.vregs.push(VRegData {
+            kind,
+            constant: None,
+            spilled_to: None,
+            is_resident: false,
+            is_carrier: false,
+        })
     }
 
     /// Makes an instruction with one operand, and leaves it to the caller to place it.

@@ -1,10 +1,19 @@
 //! Liveness by path exploration: each use is followed backward until it meets a definition. The
 //! work is the size of the answer, however large the function (Brandner and others, "Computing
 //! Liveness Sets for SSA-Form Programs", section 5).
+//!
+//! The answer itself can be quadratic, so past a budget the far-flung registers are made residents
+//! of the frame, whose liveness nobody needs.
 
 use cranelift_entity::EntityRef;
 
 use crate::{Block, Code, Target, VReg};
+
+// How many findings of "live on entry" there may be. Once the first two are used up, a register
+// still gets the third.
+const BLOCKS_FOR_FREE: usize = 50_000;
+const BLOCKS_AN_INSTRUCTION: usize = 5;
+const BLOCKS_A_MENTION: usize = 16;
 
 /// Lists of items by dense key, built from pairs with a counting sort.
 #[derive(Default)]
@@ -53,25 +62,41 @@ pub(crate) struct Liveness {
 }
 
 impl Liveness {
-    pub(crate) fn compute<T: Target>(&mut self, code: &Code<T>) {
+    pub(crate) fn compute<T: Target>(&mut self, code: &mut Code<T>) {
         self.survey(code);
         self.marks.clear();
         self.marks.resize(code.blocks.len(), [None; 2]);
-        for vreg in code.vregs.keys().filter(|&vreg| !self.exposed_in.get(vreg).is_empty()) {
-            self.defined_in
-                .get(vreg)
-                .iter()
-                .for_each(|block| self.marks[block.index()][0] = Some(vreg));
-            self.pending.extend(self.exposed_in.get(vreg));
-            while let Some(block) = self.pending.pop() {
-                if self.marks[block.index()][1].replace(vreg) != Some(vreg) {
-                    self.live_in.add(block, vreg);
-                    let passes_through = |pred: &&Block| self.marks[pred.index()][0] != Some(vreg);
-                    self.pending.extend(self.preds.get(block).iter().filter(passes_through));
-                }
+        let budget = BLOCKS_FOR_FREE + BLOCKS_AN_INSTRUCTION * code.insts.len();
+        for (vreg, data) in &mut code.vregs {
+            let (uses, found) = (self.exposed_in.get(vreg).len(), self.live_in.pairs.len());
+            let mentions = uses + self.defined_in.get(vreg).len();
+            if uses > 0 && !self.explore(vreg, budget.max(found + BLOCKS_A_MENTION * mentions)) {
+                self.live_in.pairs.truncate(found);
+                data.is_resident = true;
             }
         }
         self.live_in.sort(code.blocks.len());
+    }
+
+    /// Finds where a register is live, unless that makes more than `most` findings in all.
+    fn explore(&mut self, vreg: VReg, most: usize) -> bool {
+        self.defined_in
+            .get(vreg)
+            .iter()
+            .for_each(|block| self.marks[block.index()][0] = Some(vreg));
+        self.pending.clear();
+        self.pending.extend(self.exposed_in.get(vreg));
+        while let Some(block) = self.pending.pop() {
+            if self.marks[block.index()][1].replace(vreg) != Some(vreg) {
+                self.live_in.add(block, vreg);
+                if self.live_in.pairs.len() > most {
+                    return false;
+                }
+                let passes_through = |pred: &&Block| self.marks[pred.index()][0] != Some(vreg);
+                self.pending.extend(self.preds.get(block).iter().filter(passes_through));
+            }
+        }
+        true
     }
 
     fn survey<T: Target>(&mut self, code: &Code<T>) {

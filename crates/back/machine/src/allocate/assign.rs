@@ -10,6 +10,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 
 use super::color::Coloring;
 use super::{Allocation, Allocator, Loc, Root, Step, slots};
+use crate::code::VRegData;
 use crate::liveness::{LiveSet, Liveness};
 use crate::{Block, Code, Inst, Op, Operand, Order, Reg, RegSet, Registers, Target, VReg};
 
@@ -75,6 +76,11 @@ impl Allocator {
             assigner.block(block);
         }
         code.blocks.keys().for_each(|block| assigner.reconcile(block));
+        let residents =
+            code.vregs.iter().filter(|(_, data)| data.is_resident && data.kind.is_traced());
+        out.resident_roots = residents
+            .map(|(vreg, data)| Root { loc: Loc::Slot(vreg.as_u32()), kind: data.kind })
+            .collect();
         let owner = |vreg| home_owner(code, coloring, vreg);
         slots::share(code, liveness, owner, out);
     }
@@ -110,8 +116,9 @@ impl<T: Target> Assigner<'_, T> {
         let (code, insts) = (self.code, self.code.insts_of(block));
         self.scratch.survivors.clear();
         let Some(first) = insts.iter().position(Self::is_safepoint) else { return };
-        let matters = |vreg: &VReg| {
-            code.vregs[*vreg].spilled_to.is_none() || code.vregs[*vreg].kind.is_traced()
+        let matters = |&vreg: &VReg| {
+            let data = code.vregs[vreg];
+            data.spilled_to.is_none() || data.kind.is_traced() && !data.is_resident
         };
         live.reset(code.vregs.len());
         self.liveness.live_out(code, block).filter(matters).for_each(|vreg| live.insert(vreg));
@@ -252,8 +259,10 @@ impl<T: Target> Assigner<'_, T> {
     }
 
     fn add_root(&mut self, index: usize, vreg: VReg, loc: Loc) {
-        let kind = self.code.vregs[vreg].kind;
-        self.out.roots.extend(kind.is_traced().then_some((index as u32, Root { loc, kind })));
+        let VRegData { kind, is_resident, .. } = self.code.vregs[vreg];
+        if kind.is_traced() && !is_resident {
+            self.out.roots.push((index as u32, Root { loc, kind }));
+        }
     }
 
     /// The register if that holds the value, and otherwise the home.

@@ -10,7 +10,7 @@ use crate::{Code, Inst, Op, Operand, Passed, Reg, RegSet, Registers, Target, Tie
 
 /// Edges grow with the square of the pressure, so beyond this many live values the cheaper half is
 /// spilled without colouring.
-const HIGHEST_PRESSURE: usize = 96;
+const HIGHEST_PRESSURE: usize = 64;
 
 #[derive(Clone, Copy)]
 pub(super) enum Hint {

@@ -155,7 +155,8 @@ impl<T: Target> Checker<'_, T> {
     /// The collector moves objects, and updates exactly what the stack map lists.
     fn collect(&self, index: u32, facts: &mut Facts) -> Result<(), String> {
         let kind = |vreg: VReg| self.code.vregs[vreg].kind;
-        let mut listed = BTreeSet::new();
+        let mut listed: BTreeSet<Loc> =
+            self.allocation.resident_roots.iter().map(|root| root.loc).collect();
         for root in self.allocation.roots(index) {
             if !held_at(facts, root.loc).any(|vreg| kind(vreg) == root.kind)
                 || !listed.insert(root.loc)

@@ -60,6 +60,8 @@ pub struct Allocation {
     /// Beside [`Code::insts`], for those that have a result.
     pub results: Vec<Loc>,
     pub slot_count: u32,
+    /// The slots that are roots all along, and so must be zeroed on entry.
+    pub resident_roots: Vec<Root>,
     /// The callee-saved registers that the function must preserve.
     pub to_preserve: RegSet,
     steps: Vec<Step>,
@@ -75,7 +77,7 @@ impl Allocation {
         self.runs[block].iter().flat_map(|run| &self.steps[run.clone()]).copied()
     }
 
-    /// Where the frame's live pointers are while an instruction collects, fails or raises.
+    /// Where the frame's other live pointers are while an instruction collects, fails or raises.
     pub fn roots(&self, inst: u32) -> impl Iterator<Item = Root> {
         let rest = &self.roots[self.roots.partition_point(|&(at, _)| at < inst)..];
         rest.iter().take_while(move |&&(at, _)| at == inst).map(|&(_, root)| root)
@@ -102,8 +104,13 @@ impl Allocator {
         registers: &Registers,
         trace: &mut Trace<Event>,
     ) {
+        let residents = code.vregs.iter().filter(|(_, data)| data.is_resident);
+        self.spills.extend(residents.map(|(vreg, _)| (vreg, vreg)));
         for round in 1.. {
-            self.build(code, liveness, registers);
+            if self.spills.is_empty() {
+                self.build(code, liveness, registers);
+                self.spills.iter().for_each(|&(vreg, _)| code.vregs[vreg].is_resident = true);
+            }
             if self.spills.is_empty() {
                 self.color_graph(code, registers, trace);
                 if self.spills.is_empty() {

@@ -18,7 +18,11 @@ pub(super) fn share<T: Target>(
     out: &mut Allocation,
 ) {
     let mut lives: SecondaryMap<VReg, Option<(usize, usize)>> = SecondaryMap::new();
-    for_each_slot(out, |name| lives[VReg::from_u32(*name)] = Some((usize::MAX, 0)));
+    for_each_slot(out, |name| {
+        let vreg = VReg::from_u32(*name);
+        lives[vreg] =
+            Some(if code.vregs[vreg].is_resident { (0, usize::MAX) } else { (usize::MAX, 0) });
+    });
     out.slot_count = 0;
     if lives.is_empty() {
         return;
@@ -63,6 +67,7 @@ fn for_each_slot(out: &mut Allocation, mut visit: impl FnMut(&mut u32)) {
     };
     out.operands.iter_mut().chain(&mut out.results).for_each(&mut visit);
     out.roots.iter_mut().for_each(|(_, root)| visit(&mut root.loc));
+    out.resident_roots.iter_mut().for_each(|root| visit(&mut root.loc));
     for step in &mut out.steps {
         if let Step::Transfer { to, from } = step {
             visit(to);

@@ -5,7 +5,7 @@
 //! ```
 
 use lectern_ir::{Cond, Local, Opcode, Shape};
-use lectern_machine::{Block, Constant, Loc, Op, Operand, Root};
+use lectern_machine::{Block, Constant, Kind, Loc, Op, Operand, Root};
 
 use super::Emission;
 use super::control::{function_address, variable};
@@ -26,7 +26,7 @@ pub(crate) struct Frame {
     pub size: u32,
     /// How far below the stack's limit it may reach unnoticed.
     pub slack: u32,
-    /// The offsets of the locals that hold pointers. They are zeroed on entry, and are roots from
+    /// The offsets of the locals and resident slots that hold pointers. They are zeroed on entry, and are roots from
     /// then on.
     pub traced_locals: Vec<(u32, Shape)>,
     pub sites: Vec<Site>,
@@ -65,6 +65,11 @@ impl Emission<'_> {
             {
                 self.frame.traced_locals.push((offset as u32, shape));
             }
+        }
+        for root in &self.allocation.resident_roots {
+            let shape = if root.kind == Kind::Ref { Shape::ANY } else { Shape::ADDR };
+            let Loc::Slot(slot) = root.loc else { unreachable!("a resident has a slot") };
+            self.frame.traced_locals.push((slot * 8, shape));
         }
         self.frame.size = end.next_multiple_of(8) as u32 + 8 * self.allocation.to_preserve.len();
     }

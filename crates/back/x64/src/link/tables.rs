@@ -9,6 +9,9 @@ use lectern_runtime::abi;
 use super::Linker;
 use crate::Compiled;
 
+/// With more than this, a frame's locals get a layout of their own that all its sites refer to.
+const MOST_RUNS_REPEATED: usize = 4;
+
 impl Linker<'_> {
     /// The address that a constant of the IR stands for.
     pub(super) fn add_constant(&mut self, op: Opcode, index: u32) -> u32 {
@@ -84,7 +87,10 @@ impl Linker<'_> {
         for Compiled { id, code, frame } in
             functions.iter().filter(|function| !function.frame.sites.is_empty())
         {
-            let (start, locals) = (self.functions[*id], self.runs_of(&frame.traced_locals));
+            let (start, mut locals) = (self.functions[*id], self.runs_of(&frame.traced_locals));
+            if locals.len() > MOST_RUNS_REPEATED {
+                locals = vec![abi::Run { offset: 0, count: 1, kind: self.add_layout(0, locals) }];
+            }
             let address = |label: crate::asm::Label| start + code.offsets[label.0 as usize];
             for site in &frame.sites {
                 let (mut runs, mut registers) = (locals.clone(), 0);
