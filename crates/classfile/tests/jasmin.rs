@@ -13,10 +13,18 @@ const PRINT: &str = "getstatic java/lang/System/out Ljava/io/PrintStream;\nswap\
 
 /// The class file, if there is one, and the messages.
 fn assembled(text: impl Into<Vec<u8>>, strict: bool) -> (Vec<u8>, String) {
+    assembled_in(MessageFormat::Short, text, strict)
+}
+
+fn assembled_in(
+    format: MessageFormat,
+    text: impl Into<Vec<u8>>,
+    strict: bool,
+) -> (Vec<u8>, String) {
     let (sources, mut found) = (Sources::single("T.j", text), Diagnostics::default());
     let options = Options { strict, lines: Lines::Declared, read_file: &|_| Ok(vec![]) };
     let bytes = assemble(&sources, &options, &mut found).pop().map(|class| class.bytes);
-    (bytes.unwrap_or_default(), found.render(&sources, MessageFormat::Short))
+    (bytes.unwrap_or_default(), found.render(&sources, format))
 }
 
 /// The body starts on line 4.
@@ -69,6 +77,13 @@ fn mistakes_are_explained_at_their_line() {
         ("return to the caller", "4:8: error: unexpected `to` after the end of the statement"),
         ("goto Nowhere", "4:6: error: the label `Nowhere` is not defined"),
         ("goto End\nEnd:", "4:1: error: no instruction follows `End`"),
+        ("lconst_0\nlstore_1\niconst_0\nistore_2\nlload_1\nreturn", "but local 2 holds an int"),
+        ("iconst_1\nanewarray int\nreturn", "5:1: warning: `int` is no class"),
+        (
+            "aconst_null\niconst_0\ninvokevirtual java/io/PrintStream/println(B)V\nreturn",
+            "6:1: warning: `java/io/PrintStream` has no method `println(B)V`",
+        ),
+        ("invokestatic java/io/PrintStream/println()V\nreturn", "`println` is not static"),
         ("nop", "4:1: error: execution runs past the end of `main`"),
         ("ldc2_w 0.1\nreturn", "4:8: warning: as in Jasmin, this is rounded to a float"),
         (".limit stack 0\niconst_0\nreturn", "4:1: warning: `.limit stack 0` is too small"),
@@ -78,6 +93,27 @@ fn mistakes_are_explained_at_their_line() {
     }
     let (bytes, messages) = assembled(".class ../T\n.super java/lang/Object", false);
     assert!(bytes.is_empty() && messages.contains("no relative path"), "{messages}");
+}
+
+#[test]
+fn help_names_what_to_write() {
+    for (line, expected) in [
+        ("if_fcmplt L", "compare with `fcmpl`"),
+        ("imod", "`irem`"),
+        ("bload 1", "use `iload`"),
+        ("fconst_3", "write `ldc 3.0`"),
+        ("bipush 200", "`ldc` pushes any int"),
+        ("iinc 1, 1", "not commas"),
+    ] {
+        let (_, messages) = assembled_in(MessageFormat::Human, main_class(line), true);
+        assert!(messages.contains(expected), "{line}: {messages}");
+    }
+}
+
+#[test]
+fn a_class_file_is_not_read_as_text() {
+    let (class, _) = assembled(FEATURES, true);
+    assert_eq!(assembled(class, true).1, "T.j:1:1: error: the file is binary, not text\n");
 }
 
 #[test]

@@ -303,6 +303,14 @@ impl<'a> Machine<'a> {
                 "reads local {slot}, which is the second half of the {wide} in local {}",
                 slot - 1
             )),
+            (Type::Top, _) if like.slots() == 2 && *self.frame.local(slot + 1) != Type::Top => {
+                let next = slot + 1;
+                self.error(format!(
+                    "reads locals {slot} and {next} as one {like}, but local {next} holds {}",
+                    self.frame.local(next).described()
+                ))
+                .help("a long or a double takes two locals, and a store to either destroys it")
+            }
             (Type::Top, _) => self
                 .error(format!("reads local {slot}, which may hold no value here"))
                 .help("every path to here must store to it first, and all the same kind of value"),

@@ -196,6 +196,9 @@ impl<'a> Parser<'a> {
             let (fault, help) = match token.word() {
                 _ if is_integer => ("does not fit in 64 bits", None),
                 text if text.contains(';') => ("is not a number", Some(BLANK_BEFORE_COMMENT)),
+                text if text.ends_with(',') => {
+                    ("is not a number", Some("operands have blanks between them, not commas"))
+                }
                 _ => {
                     ("is not a number", Some("write one as `-7`, `0x1f`, `1.5`, `1.0E3` or `0.1d`"))
                 }

@@ -35,6 +35,9 @@ impl Parser<'_> {
             _ if token.kind != TokenKind::Word => self.expected("an instruction"),
             _ if word.contains(';') && !word.contains('/') => error.help(BLANK_BEFORE_COMMENT),
             _ if word == "wide" => error.help("the prefix is added where an operand needs it"),
+            _ if let Some(help) = substitute(word) => error.help(help),
+            Some(("fconst", value)) if value.parse::<i32>().is_ok() => error
+                .help(format!("there are only `fconst_0` to `fconst_2`; write `ldc {value}.0`")),
             Some(("iconst", value)) if value.parse::<i32>().is_ok() => {
                 error.help(format!("there are only `iconst_m1` to `iconst_5`; write `ldc {value}`"))
             }
@@ -50,6 +53,7 @@ impl Parser<'_> {
     fn operand(&mut self, opcode: Opcode, wide: bool, body: &mut Body) -> Parsed<Operand> {
         const SLOT: &str = "a local's number, from 0 to 65535";
         const SHORT: &str = "a number from -32768 to 32767";
+        const ANY_NUMBER: &str = "`ldc` pushes any int or float";
         let first = self.previous();
         Ok(match opcode.form() {
             Form::Plain | Form::Slot(_) if self.peek().is_numeric() => {
@@ -63,8 +67,13 @@ impl Parser<'_> {
             Form::Increment => {
                 Operand::Increment { slot: self.integer(SLOT)?, by: self.integer(SHORT)?, wide }
             }
-            Form::Byte => Operand::Int(self.integer::<i8>("a number from -128 to 127")?.into()),
-            Form::Short => Operand::Int(self.integer(SHORT)?),
+            Form::Byte => {
+                let value = self.integer::<i8>("a number from -128 to 127");
+                Operand::Int(value.map_err(|error| error.help(ANY_NUMBER))?.into())
+            }
+            Form::Short => {
+                Operand::Int(self.integer(SHORT).map_err(|error| error.help(ANY_NUMBER))?)
+            }
             Form::WideConstant if opcode == Opcode::Ldc2W => {
                 Operand::Constant(self.wide_constant()?)
             }
@@ -185,4 +194,25 @@ impl Parser<'_> {
             format!("this {} lacks its last line, `default : LABEL`", opening.described()),
         ))
     }
+}
+
+/// What to write for an instruction that one would expect the JVM to have. The nearest spelling
+/// would mislead here.
+fn substitute(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "imod" | "lmod" | "fmod" | "dmod" => "the remainder is `irem`, `lrem`, `frem` or `drem`",
+        "inot" | "not" => "use `ixor`: with 1 for a boolean, or with -1 for all bits",
+        "jump" | "jmp" => "write `goto`",
+        "bload" | "cload" | "zload" | "bstore" | "cstore" | "zstore" => {
+            "a boolean, byte, char or short is an int: use `iload` and `istore`"
+        }
+        "sload" | "sstore" => {
+            "use `aload` and `astore` for a string, `iload` and `istore` for a short"
+        }
+        "icmp" => "ints are compared by a jump, such as `if_icmplt`",
+        _ if ["if_fcmp", "if_dcmp", "if_lcmp"].iter().any(|stem| word.starts_with(stem)) => {
+            "compare with `fcmpl`, `dcmpl` or `lcmp`, then jump on the result with `iflt` or its kin"
+        }
+        _ => return None,
+    })
 }

@@ -11,7 +11,7 @@ mod method;
 
 use std::io;
 
-use lectern_source::{Diagnostic, Diagnostics, Severity, SourceFile, Sources, closest};
+use lectern_source::{Diagnostic, Diagnostics, Severity, SourceFile, Sources, Stray, closest};
 
 use self::{cursor::Parser, lexer::Token, method::Limits};
 use crate::{Class, Code, Hierarchy, Item, verify};
@@ -53,10 +53,14 @@ pub fn assemble(
 ) -> Vec<Assembled> {
     let (mut classes, mut limits) = (Vec::new(), Vec::new());
     for file in sources.files() {
-        let errors = diagnostics.error_count();
+        let mut found = Diagnostics::default();
         let name = file.name.rsplit(['/', '\\']).next().unwrap_or_default();
-        let drafts = Parser::new(file, options, diagnostics).file(name);
-        for mut draft in drafts.into_iter().filter(|_| diagnostics.error_count() == errors) {
+        let drafts = Parser::new(file, options, &mut found).file(name);
+        match Stray::binary_file(file).filter(|_| found.has_errors()) {
+            Some(error) => diagnostics.push(error.help("`lectern disasm` reads class files")),
+            None => diagnostics.extend(found.all().iter().cloned()),
+        }
+        for mut draft in drafts.into_iter().filter(|_| !found.has_errors()) {
             number_lines(&mut draft.class, file, options.lines);
             classes.push(draft.class);
             limits.push(draft.limits);

@@ -4,7 +4,7 @@ use lectern_source::{Diagnostic, Span, closest};
 use rustc_hash::FxHashMap;
 
 use crate::descriptor::Signature;
-use crate::{Class, Form, Instruction, Member, Method, OBJECT, Opcode, Operand, access};
+use crate::{Class, Form, Instruction, Member, Method, OBJECT, Opcode, Operand, Primitive, access};
 
 const MAIN_DESCRIPTOR: &str = "([Ljava/lang/String;)V";
 
@@ -82,14 +82,51 @@ pub(crate) fn links(classes: &[Class]) -> Vec<(usize, Diagnostic)> {
         let code = class.methods.iter().flat_map(|method| &method.code);
         code.flat_map(|code| code.instructions()).filter_map(move |(_, instruction)| {
             match &instruction.operand {
+                Operand::Member(member) if member.class == "java/io/PrintStream" => {
+                    Some((index, misprint(instruction, member)?))
+                }
                 Operand::Member(member) => {
                     Some((index, program.check(class, instruction, member)?))
+                }
+                Operand::Class(name) if !program.classes.contains_key(name.as_str()) => {
+                    Some((index, primitive_as_class(instruction, name)?))
                 }
                 _ => None,
             }
         })
     });
     warnings.take(MOST).collect()
+}
+
+/// Nearly every course's programs print, and the JVM converts no argument to fit an overload.
+fn misprint(instruction: &Instruction, member: &Member) -> Option<Diagnostic> {
+    const PRINTED: &str = "Z C I J F D [C Ljava/lang/String; Ljava/lang/Object;";
+    let Member { name, descriptor, .. } = member;
+    if !matches!(name.as_str(), "print" | "println") || Signature::parse(descriptor).is_none() {
+        return None;
+    }
+    let warning = |message| Diagnostic::warning(instruction.span, message);
+    let exists =
+        descriptor.strip_prefix('(').and_then(|rest| rest.strip_suffix(")V")).is_some_and(|item| {
+            PRINTED.split(' ').any(|known| known == item) || item.is_empty() && name == "println"
+        });
+    if !exists {
+        let message =
+            format!("`java/io/PrintStream` has no method `{name}{}`", descriptor.escape_debug());
+        return Some(warning(message).help(format!("it returns V, and takes one of {PRINTED}")));
+    }
+    (instruction.opcode == Opcode::Invokestatic).then(|| {
+        warning(format!("`{name}` is not static, so `invokestatic` fails on it"))
+            .help("push `java/lang/System/out` first, and use `invokevirtual`")
+    })
+}
+
+fn primitive_as_class(instruction: &Instruction, name: &str) -> Option<Diagnostic> {
+    Primitive::ALL.iter().find(|primitive| primitive.name == name)?;
+    let mut warning = Diagnostic::warning(instruction.span, format!("`{name}` is no class"));
+    let is_array = instruction.opcode == Opcode::Anewarray;
+    warning.help.extend(is_array.then(|| format!("write `newarray {name}`")));
+    Some(warning)
 }
 
 fn members(class: &Class) -> impl Iterator<Item = Declared<'_>> {
