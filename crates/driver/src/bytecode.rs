@@ -14,12 +14,41 @@ use crate::{Destination, Error};
 /// One command's files, and what it has to say.
 pub struct Bytecode<'a> {
     paths: &'a [PathBuf],
+    /// What all the files are, whatever their names.
+    form: Option<BytecodeForm>,
     format: MessageFormat,
     /// For standard error.
     pub messages: String,
     /// For standard output.
     pub output: String,
     is_refused: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum BytecodeForm {
+    Text,
+    /// A class file or a jar.
+    Binary,
+}
+
+impl BytecodeForm {
+    /// As `--lang` takes them.
+    pub const NAMES: [(&str, BytecodeForm); 2] = [("jasmin", Self::Text), ("class", Self::Binary)];
+
+    /// By the extension, in any letter case.
+    pub fn of_path(path: &Path) -> Option<BytecodeForm> {
+        let forms = [("j", Self::Text), ("class", Self::Binary), ("jar", Self::Binary)];
+        forms.into_iter().find(|(known, _)| has_extension(path, known)).map(|(_, form)| form)
+    }
+
+    /// For bytecode that is given where a program's source must be.
+    pub fn refusal() -> Error {
+        Error::Usage(
+            "bytecode cannot be compiled, or mixed with a program's source; give it alone to \
+             `lectern run`, `check`, `jasmin` or `disasm`"
+                .into(),
+        )
+    }
 }
 
 /// The flags of Jasmin's command line.
@@ -47,21 +76,19 @@ fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 impl<'a> Bytecode<'a> {
-    /// Whether these files' names all say that they are bytecode.
-    pub fn claims(paths: &[PathBuf]) -> bool {
-        paths
-            .iter()
-            .all(|path| ["j", "class", "jar"].iter().any(|known| has_extension(path, known)))
-    }
-
     pub fn new(paths: &'a [PathBuf], format: MessageFormat) -> Bytecode<'a> {
         Bytecode {
             paths,
+            form: None,
             format,
             messages: String::new(),
             output: String::new(),
             is_refused: false,
         }
+    }
+
+    pub fn in_form(self, form: Option<BytecodeForm>) -> Bytecode<'a> {
+        Bytecode { form, ..self }
     }
 
     /// Writes the classes of each file that has no error.
@@ -76,7 +103,7 @@ impl<'a> Bytecode<'a> {
 
     /// Prints the classes one after another, or writes a file for each under `folder`.
     pub fn disassemble(&mut self, verbose: bool, folder: Option<&Path>) -> Result<(), Error> {
-        for (name, bytes) in read_classes(self.paths)? {
+        for (name, bytes) in unpack(read_all(self.paths)?)? {
             let reading = Reading::of(&bytes);
             if verbose || reading.faults.is_empty() {
                 let text = lectern_classfile::disassemble(&reading, &bytes, verbose);
@@ -101,26 +128,26 @@ impl<'a> Bytecode<'a> {
     pub fn check(&mut self) -> Result<(), Error> {
         let (texts, binaries) = self.texts_and_binaries();
         self.assemble(&read_texts(&texts, None)?, true, Lines::Declared);
-        self.check_classes(&read_classes(&binaries)?);
+        self.check_classes(&unpack(read_all(&binaries)?)?);
         self.verdict()
     }
 
     /// A single jar runs as it is. Anything else starts at the first class that has a `main`.
     pub fn load(&mut self) -> Result<Runnable, Error> {
-        if let [path] = self.paths {
-            let (name, bytes) =
-                if has_extension(path, "jar") { read(path)? } else { Default::default() };
-            if !name.is_empty() && read_jar(&name, &bytes)?.main_class.is_some() {
-                return Ok(Runnable(bytes));
-            }
-        }
         let (texts, binaries) = self.texts_and_binaries();
+        let mut contents = read_all(&binaries)?;
+        if let ([], [(name, bytes)]) = (&texts[..], &mut contents[..])
+            && jar::is_jar(bytes)
+            && read_jar(name, bytes)?.main_class.is_some()
+        {
+            return Ok(Runnable(std::mem::take(bytes)));
+        }
         let assembled = self.assemble(&read_texts(&texts, None)?, false, Lines::Either);
         let mut main =
             assembled.iter().find(|each| each.class.has_main()).map(|each| each.class.name.clone());
         let mut files: ClassFiles =
             assembled.into_iter().map(|each| (each.path, each.bytes)).collect();
-        let given = read_classes(&binaries)?;
+        let given = unpack(contents)?;
         self.check_classes(&given);
         self.verdict()?;
         for (name, bytes) in given {
@@ -138,7 +165,8 @@ impl<'a> Bytecode<'a> {
     }
 
     fn texts_and_binaries(&self) -> (Vec<PathBuf>, Vec<PathBuf>) {
-        self.paths.iter().cloned().partition(|path| has_extension(path, "j"))
+        let form = |path: &Path| self.form.or(BytecodeForm::of_path(path));
+        self.paths.iter().cloned().partition(|path| form(path) == Some(BytecodeForm::Text))
     }
 
     fn assemble(&mut self, sources: &Sources, strict: bool, lines: Lines) -> Vec<Assembled> {
@@ -210,13 +238,20 @@ fn read_texts(paths: &[PathBuf], encoding: Option<&str>) -> Result<Sources, Erro
     let find = |label: &str| {
         let named = |label: &str| encoding_rs::Encoding::for_label(label.as_bytes());
         let found = named(label).or_else(|| named(&label.replace('_', "-")));
-        found.ok_or_else(|| Error::Usage(format!("the encoding `{label}` is not known")))
+        let examples = "use a name such as UTF-8, ISO-8859-1, Big5, GBK or Shift_JIS";
+        found
+            .ok_or_else(|| Error::Usage(format!("the encoding `{label}` is not known; {examples}")))
     };
     let (encoding, mut sources) = (encoding.map(find).transpose()?, Sources::default());
     for path in paths {
         let (name, bytes) = read(path)?;
-        let decoded = encoding.map(|encoding| encoding.decode(&bytes).0);
-        let text = read_source(decoded.as_ref().map_or(&bytes[..], |text| text.as_bytes()));
+        let decoded = encoding.map(|encoding| encoding.decode(&bytes));
+        if let Some((text, encoding, true)) = &decoded {
+            let line = text.split('\n').take_while(|line| !line.contains('\u{fffd}')).count() + 1;
+            let encoding = encoding.name();
+            return Err(Error::Failed(format!("line {line} of `{name}` is not valid {encoding}")));
+        }
+        let text = read_source(decoded.as_ref().map_or(&bytes[..], |(text, ..)| text.as_bytes()));
         sources.add(&name, text.map_err(|cause| Error::io(&format!("read `{name}`"), &cause))?);
     }
     Ok(sources)
@@ -226,12 +261,19 @@ fn read_jar(name: &str, bytes: &[u8]) -> Result<jar::Jar, Error> {
     jar::read(bytes).map_err(|cause| Error::io(&format!("read `{name}` as a jar"), &cause))
 }
 
-fn read_classes(paths: &[PathBuf]) -> Result<ClassFiles, Error> {
+fn read_all(paths: &[PathBuf]) -> Result<Vec<(String, Vec<u8>)>, Error> {
+    paths.iter().map(|path| read(path)).collect()
+}
+
+/// Replaces each jar with its classes.
+fn unpack(contents: Vec<(String, Vec<u8>)>) -> Result<ClassFiles, Error> {
     let mut files = Vec::new();
-    for path in paths {
-        let (name, bytes) = read(path)?;
-        if jar::is_jar(&bytes) || has_extension(path, "jar") {
+    for (name, bytes) in contents {
+        if jar::is_jar(&bytes) || has_extension(name.as_ref(), "jar") {
             let classes = read_jar(&name, &bytes)?.classes.into_iter();
+            if classes.len() == 0 {
+                return Err(Error::Failed(format!("`{name}` holds no class file")));
+            }
             files.extend(classes.map(|(inside, bytes)| (format!("{name}!/{inside}"), bytes)));
         } else {
             files.push((name, bytes));

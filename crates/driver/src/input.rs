@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use lectern_source::{Sources, read_source};
 
-use crate::{Error, LANGUAGES, Language};
+use crate::{BytecodeForm, Error, LANGUAGES, Language};
 
 /// The source of one program.
 pub struct Input {
@@ -44,6 +44,9 @@ fn language_of(paths: &[PathBuf]) -> Result<&'static Language, Error> {
     let mut first: Option<(&Path, &'static Language)> = None;
     for path in paths.iter().filter(|path| !is_standard_stream(path)) {
         let Some(language) = Language::of_path(path) else {
+            if BytecodeForm::of_path(path).is_some() {
+                return Err(BytecodeForm::refusal());
+            }
             let extensions = LANGUAGES.iter().flat_map(|language| language.extensions);
             let extensions: Vec<String> = extensions.map(|known| format!(".{known}")).collect();
             return Err(Error::Failed(format!(
@@ -63,5 +66,6 @@ fn language_of(paths: &[PathBuf]) -> Result<&'static Language, Error> {
 }
 
 fn language_names() -> String {
-    LANGUAGES.iter().map(|language| language.name).collect::<Vec<_>>().join(", ")
+    let names = LANGUAGES.iter().map(|language| language.name);
+    names.chain(BytecodeForm::NAMES.map(|(name, _)| name)).collect::<Vec<_>>().join(", ")
 }

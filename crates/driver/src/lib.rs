@@ -12,7 +12,7 @@ mod launch;
 mod output;
 mod targets;
 
-pub use bytecode::{Bytecode, JasminOptions, Runnable};
+pub use bytecode::{Bytecode, BytecodeForm, JasminOptions, Runnable};
 pub use compilation::{Compilation, Launcher, stages};
 pub use error::Error;
 pub use input::Input;

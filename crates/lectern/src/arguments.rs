@@ -5,7 +5,10 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, value_parser};
-use lectern_driver::{Cpu, LANGUAGES, Language, Level, MessageFormat, Options, Target};
+use lectern_driver::{
+    Bytecode, BytecodeForm, Cpu, Error, Input, LANGUAGES, Language, Level, MessageFormat, Options,
+    Target,
+};
 
 /// One optimizing compiler for the languages that compiler courses teach with
 #[derive(Parser)]
@@ -114,8 +117,8 @@ pub(crate) struct Source {
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// The language [default: told by the extension]
-    #[arg(long, value_parser = one_of(LANGUAGES.iter().map(|language| (language.name, language))))]
-    pub lang: Option<&'static Language>,
+    #[arg(long, value_parser = languages())]
+    lang: Option<Lang>,
     /// How to print errors and warnings
     #[arg(long, value_name = "FORMAT", default_value = "human", value_parser = one_of([
         ("human", MessageFormat::Human),
@@ -125,9 +128,36 @@ pub(crate) struct Source {
     pub message_format: MessageFormat,
 }
 
+#[derive(Clone, Copy)]
+enum Lang {
+    Source(&'static Language),
+    Bytecode(BytecodeForm),
+}
+
+fn languages() -> impl TypedValueParser<Value = Lang> {
+    let sources = LANGUAGES.iter().map(|language| (language.name, Lang::Source(language)));
+    one_of(sources.chain(BytecodeForm::NAMES.map(|(name, form)| (name, Lang::Bytecode(form)))))
+}
+
 impl Source {
     pub(crate) fn is_bytecode(&self) -> bool {
-        self.lang.is_none() && lectern_driver::Bytecode::claims(&self.files)
+        match self.lang {
+            Some(lang) => matches!(lang, Lang::Bytecode(_)),
+            None => self.files.iter().all(|path| BytecodeForm::of_path(path).is_some()),
+        }
+    }
+
+    pub(crate) fn bytecode(&self) -> Bytecode<'_> {
+        let form = if let Some(Lang::Bytecode(form)) = self.lang { Some(form) } else { None };
+        Bytecode::new(&self.files, self.message_format).in_form(form)
+    }
+
+    pub(crate) fn read(&self) -> Result<Input, Error> {
+        match self.lang {
+            Some(Lang::Bytecode(_)) => Err(BytecodeForm::refusal()),
+            Some(Lang::Source(language)) => Input::read(&self.files, Some(language)),
+            None => Input::read(&self.files, None),
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use clap::builder::styling::AnsiColor;
 use lectern_driver::{
-    Bytecode, Compilation, Destination, Error, Input, JasminOptions, MessageFormat, Options, Target,
+    Bytecode, Compilation, Destination, Error, JasminOptions, MessageFormat, Options, Target,
 };
 
 use arguments::{Command, Source};
@@ -36,12 +36,11 @@ fn perform(command: Command) -> Result<u8, Error> {
             if target.is_some_and(|target| target.name != "jvm") {
                 return Err(Error::Usage("bytecode runs only with `-t jvm`".into()));
             }
-            let program =
-                on_bytecode(Bytecode::new(&source.files, source.message_format), Bytecode::load)?;
+            let program = on_bytecode(source.bytecode(), Bytecode::load)?;
             return program.run(&arguments);
         }
         Command::Check { source } if source.is_bytecode() => {
-            on_bytecode(Bytecode::new(&source.files, source.message_format), Bytecode::check)?;
+            on_bytecode(source.bytecode(), Bytecode::check)?;
         }
         Command::Jasmin { files, folder, own_lines, encoding, strict } => {
             let options = JasminOptions { folder, own_lines, encoding, strict };
@@ -81,7 +80,7 @@ fn compile<T>(
     options: Options,
     work: impl FnOnce(&mut Compilation) -> Result<T, Error>,
 ) -> Result<(T, ManuallyDrop<Compilation>), Error> {
-    let input = Input::read(&source.files, source.lang)?;
+    let input = source.read()?;
     let mut compilation = ManuallyDrop::new(Compilation::new(input, options));
     let result = work(&mut compilation);
     tell(&(compilation.messages(source.message_format) + &compilation.timings()));

@@ -68,6 +68,7 @@ mod tests {
         let mut fields = Names::of_fields();
         let names = ["x", "set-car!", "set_car?", "pop", "1+", ""].map(|name| fields.claim(name));
         assert_eq!(names, ["x", "set_car_", "set_car_$2", "pop$3", "_1_", "_"]);
+        assert!(names.iter().all(|name| lectern_classfile::Version::JASMIN.allows_name(name)));
         let mut classes = Names::of_classes();
         let names = ["Main", "List", "list"].map(|name| classes.claim(name));
         assert_eq!(names, ["Main$5", "List", "list$7"]);
