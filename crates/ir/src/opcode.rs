@@ -134,7 +134,8 @@ opcodes! {
     /// may overlap.
     Copy         "copy"          None    Special      [READS, WRITES, TYPED];
     /// Zeroes an aggregate's place or a slice. Places taken earlier stay valid, so a target may
-    /// allocate a local afresh only at a `clear` that dominates all its other uses.
+    /// allocate a local afresh only at a `clear` that dominates all its other uses, and only if
+    /// no place in it is kept from one round of a loop to the next.
     Clear        "clear"         None    Special      [WRITES, TYPED];
     /// A zeroed record on the heap.
     New          "new"           None    Special      [ALLOCATES, RAISES, TYPED];

@@ -1,8 +1,8 @@
 //! Where a function's locals live, and when the objects of those that need one are made.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use lectern_ir::analysis::Dominators;
-use lectern_ir::{Block, Function, Local, Opcode, ShapeKind, Value};
+use lectern_ir::{Block, Function, Local, Opcode, ShapeKind, Type, Value};
 use smol_str::format_smolstr;
 
 use super::Translator;
@@ -29,6 +29,8 @@ struct Usage {
     /// Whether the first use is not on every path to the others.
     is_bypassed: bool,
     stores: u32,
+    /// Whether a place in it may outlast a round of a loop, in memory or in a block's parameter.
+    is_kept: bool,
 }
 
 impl Translator<'_> {
@@ -36,7 +38,9 @@ impl Translator<'_> {
         let body = self.body;
         let usages = self.usages(order, dominators);
         for (local, data) in &body.locals {
-            let Usage { first: Some(first), is_bypassed, .. } = usages[local] else { continue };
+            let Usage { first: Some(first), is_bypassed, is_kept, .. } = usages[local] else {
+                continue;
+            };
             let escapes = self.program.survey.escaping.contains(&Root::Local(body.id, local));
             let (content, inst) = (self.data.variable(data.shape, escapes), &body[first]);
             let mut home = Home::default();
@@ -54,7 +58,8 @@ impl Translator<'_> {
             } else {
                 home.is_object = true;
                 home.vars.push(self.code.variable(self.data.descriptor(content)));
-                if inst.op == Opcode::Clear && !is_bypassed {
+                let may_be_new = !is_bypassed && (!is_kept || inst.block == Function::ENTRY);
+                if inst.op == Opcode::Clear && may_be_new {
                     home.origin = Some(first);
                 } else {
                     self.data.allocate(&mut self.code, content);
@@ -90,12 +95,27 @@ impl Translator<'_> {
             usage.is_bypassed |= !dominators.dominates(body[first].block, body[user].block);
             usage.stores += u32::from(body[user].op == Opcode::Store);
         };
+        let mut kept: Vec<Value> = vec![];
         for &block in order {
             for &user in body[block].insts.iter().filter(|&&v| self.trees.plans[v] != Plan::Dead) {
                 body[user].args.iter().for_each(|&operand| note(user, operand));
+                kept.extend((body[user].op == Opcode::Store).then(|| body[user].args[1]));
             }
-            let passed = body[block].edges.iter().flat_map(|edge| &edge.args);
-            passed.for_each(|&operand| note(body.terminator(block), operand));
+            for &operand in body[block].edges.iter().flat_map(|edge| &edge.args) {
+                note(body.terminator(block), operand);
+                kept.push(operand);
+            }
+        }
+        // A place or a slice points into whatever its operands point into.
+        let mut seen = EntitySet::new();
+        while let Some(value) = kept.pop() {
+            if matches!(body[value].ty, Type::Place(_) | Type::Slice(_))
+                && body[value].op != Opcode::Load
+                && seen.insert(value)
+            {
+                self.local_of(value).inspect(|&local| usages[local].is_kept = true);
+                kept.extend(&body[value].args);
+            }
         }
         usages
     }
