@@ -3,6 +3,7 @@
 //! `check i < n, fail_index(line, i, n)` becomes `i = check_index(i, n, line)`. The guard gives
 //! its first operand back, so that it can stand in the middle of an expression. HotSpot inlines it.
 
+use lectern_ir::analysis::Cfg;
 use lectern_ir::{
     Args, Block, Builder, Cond, Failure, FuncId, Function, Inst, Module, Opcode, Origin, Symbol,
     Type, Value, eval,
@@ -28,10 +29,13 @@ struct Guard {
 /// Gives the functions that it added.
 pub(crate) fn add_guards(module: &mut Module) -> FxHashSet<FuncId> {
     let mut guards: FxHashMap<Guard, FuncId> = FxHashMap::default();
+    let mut cfg = Cfg::default();
     let is_own = |&id: &FuncId| module.decls.functions[id].origin == Origin::Program;
     for id in module.bodies.keys().filter(is_own).collect::<Vec<_>>() {
         let Some(mut body) = module.bodies[id].take() else { continue };
-        for block in body.blocks.keys() {
+        // A failure function that only unreachable code calls has no body.
+        cfg.compute(&body);
+        for &block in &cfg.order {
             guard_block(&mut body, block, module, &mut guards);
         }
         body.sweep();
