@@ -129,6 +129,8 @@ fn faults_of_class_files_are_named() {
     for (messages, expected) in [
         (faults("U.class", &good), "the file is named `U.class`"),
         (faults("T.class", &good[..good.len() - 20]), "truncated"),
+        (changed(4, b"\x03\0\x2d\0"), "high byte first"),
+        (changed(4, b"\0\x2d\0\x03"), "byte 4 (0x4): there is no version 3.45: the minor"),
         (changed(9, &[good[9] - 1]), "is given one pool slot"),
         (changed(find(b"\x00\x21\x00\x01") + 3, &[10]), "looks like a byte offset"),
         (changed(find(b"\xc4\x36"), b"\x36\xc4"), "`wide` is in the wrong order"),

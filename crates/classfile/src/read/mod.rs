@@ -75,12 +75,13 @@ impl Reading {
         reader.fill(&mut class, outline);
         let reached_end = outcome.is_ok() && input.rest().is_empty();
         let surplus = input.rest().len();
+        let plural = if surplus == 1 { "" } else { "s" };
         match outcome {
             Err(fault) => reader.report(fault),
             Ok(()) if reached_end => {}
             Ok(()) => reader.report(Diagnostic::error(
                 span(input.at, bytes.len()),
-                format!("{surplus} more bytes follow the end of the class"),
+                format!("the class ends here, but the file goes on for {surplus} byte{plural}"),
             )),
         }
         let Reader { pool, mut faults, suspicions, .. } = reader;
@@ -179,6 +180,9 @@ impl Reader {
             ));
         }
         class.version = Version { minor: input.u2()?, major: input.u2()? };
+        if let Some(fault) = misordered(class.version) {
+            self.report(fault);
+        }
         self.read_pool(input, counting)?;
         self.check_pool();
         input.inside = "the class's header";
@@ -304,4 +308,21 @@ fn list<'a, T>(
     mut item: impl FnMut(&mut Input<'a>) -> Read<T>,
 ) -> Read<Vec<T>> {
     (0..input.u2()?).map(|_| item(input)).collect()
+}
+
+/// The version is the first number of a file, and so the first to show that its bytes are misplaced.
+fn misordered(version: Version) -> Option<Diagnostic> {
+    let is_likely = |major: u16| (45..=99).contains(&major);
+    let cause = match version {
+        Version { major, .. } if is_likely(major) => return None,
+        Version { major, .. } if is_likely(major.swap_bytes()) => {
+            "every number must have its high byte first"
+        }
+        Version { minor, major } if is_likely(minor) && major < 45 => {
+            "the minor version must come first"
+        }
+        _ => return None,
+    };
+    let message = format!("there is no version {}.{}: {cause}", version.major, version.minor);
+    Some(Diagnostic::error(span(4, 8), message))
 }
