@@ -96,6 +96,17 @@ fn mistakes_are_explained_at_their_line() {
 }
 
 #[test]
+fn a_final_field_is_set_only_by_its_initializer_from_version_53() {
+    let messages = |version: u16, method: &str| {
+        let class = main_class("iconst_1\nputstatic T/k I\nreturn");
+        let class = class.replace("main([Ljava/lang/String;)V", method);
+        assembled(format!(".bytecode {version}.0\n{class}\n.field static final k I"), true).1
+    };
+    assert!(messages(53, "f()V").starts_with("T.j:6:1: warning: `k` is final"));
+    assert_eq!(messages(53, "<clinit>()V") + &messages(52, "f()V"), "");
+}
+
+#[test]
 fn help_names_what_to_write() {
     for (line, expected) in [
         ("if_fcmplt L", "compare with `fcmpl`"),

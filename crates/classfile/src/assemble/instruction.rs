@@ -115,8 +115,9 @@ impl Parser<'_> {
                 Signature::parse(&method.descriptor).map(|signature| signature.slots() + 1)
                 && slots != given
             {
-                let message =
-                    format!("the receiver and the arguments take {slots} slots, not {given}");
+                let message = format!(
+                    "the slots of the receiver and the arguments come to {slots}, not {given}"
+                );
                 self.warn(self.previous().span, message, "the right count is written instead");
             }
         }

@@ -4,7 +4,9 @@ use lectern_source::{Diagnostic, Span, closest};
 use rustc_hash::FxHashMap;
 
 use crate::descriptor::Signature;
-use crate::{Class, Form, Instruction, Member, Method, OBJECT, Opcode, Operand, Primitive, access};
+use crate::{
+    Class, Code, Form, Instruction, Member, Method, OBJECT, Opcode, Operand, Primitive, access,
+};
 
 const MAIN_DESCRIPTOR: &str = "([Ljava/lang/String;)V";
 
@@ -79,20 +81,20 @@ pub(crate) fn links(classes: &[Class]) -> Vec<(usize, Diagnostic)> {
     };
     let program = &Program { classes: by_name, members: classes.iter().flat_map(keyed).collect() };
     let warnings = classes.iter().enumerate().flat_map(|(index, class)| {
-        let code = class.methods.iter().flat_map(|method| &method.code);
-        code.flat_map(|code| code.instructions()).filter_map(move |(_, instruction)| {
-            match &instruction.operand {
-                Operand::Member(member) if member.class == "java/io/PrintStream" => {
-                    Some((index, misprint(instruction, member)?))
-                }
-                Operand::Member(member) => {
-                    Some((index, program.check(class, instruction, member)?))
-                }
-                Operand::Class(name) if !program.classes.contains_key(name.as_str()) => {
-                    Some((index, primitive_as_class(instruction, name)?))
-                }
-                _ => None,
+        let instructions = class.methods.iter().flat_map(|method| {
+            method.code.iter().flat_map(Code::instructions).map(move |(_, each)| (method, each))
+        });
+        instructions.filter_map(move |(method, instruction)| match &instruction.operand {
+            Operand::Member(member) if member.class == "java/io/PrintStream" => {
+                Some((index, misprint(instruction, member)?))
             }
+            Operand::Member(member) => {
+                Some((index, program.check(class, method, instruction, member)?))
+            }
+            Operand::Class(name) if !program.classes.contains_key(name.as_str()) => {
+                Some((index, primitive_as_class(instruction, name)?))
+            }
+            _ => None,
         })
     });
     warnings.take(MOST).collect()
@@ -148,6 +150,7 @@ impl Program<'_> {
     fn check(
         &self,
         user: &Class,
+        method: &Method,
         instruction: &Instruction,
         member: &Member,
     ) -> Option<Diagnostic> {
@@ -181,6 +184,16 @@ impl Program<'_> {
         let wants_static =
             matches!(opcode, Opcode::Getstatic | Opcode::Putstatic | Opcode::Invokestatic);
         let is_static = found.flags & access::STATIC != 0;
+        let initializer = if is_static { "<clinit>" } else { "<init>" };
+        if matches!(opcode, Opcode::Putstatic | Opcode::Putfield)
+            && found.flags & access::FINAL != 0
+            && user.version.major >= 53
+            && method.name != initializer
+        {
+            let message =
+                format!("`{name}` is final, so from version 53 on only `{initializer}` may set it");
+            return Some(Diagnostic::warning(instruction.span, message));
+        }
         let (is, mnemonic) = (if is_static { "is" } else { "is not" }, opcode.mnemonic());
         (is_static != wants_static).then(|| {
             Diagnostic::warning(
