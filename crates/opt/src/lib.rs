@@ -5,6 +5,7 @@ mod carry;
 mod cases;
 mod copy;
 mod dead;
+mod delay;
 mod divide;
 mod edit;
 mod effects;
@@ -28,6 +29,7 @@ mod scoped;
 mod select;
 mod simplify;
 mod split;
+mod tables;
 mod tail;
 mod tail_construct;
 mod thread;
@@ -74,6 +76,7 @@ const OPTIMIZE: &[Pass] = &[
     Pass::function::<cases::FormSwitches>("form-switches").unless_cold().then(&[DEAD_CODE]),
     Pass::function::<select::IfConvert>("if-convert").unless_cold().then(&[SIMPLIFY, CLEAN_FLOW]),
     Pass::function::<sink::SinkAllocations>("sink-allocations").unless_cold(),
+    Pass::module("tabulate-switches", tables::run),
 ];
 
 /// What `inline` runs on a function that it changed, before that is inlined in its turn.
@@ -92,6 +95,7 @@ const LOWER: &[Pass] = &[
     DEAD_CODE,
     Pass::function::<unroll::Unroll>("unroll-loops").unless_cold().then(&[SIMPLIFY, DEAD_CODE]),
     CLEAN_FLOW,
+    Pass::function::<delay::DelaySteps>("delay-steps").unless_cold().then(&[DEAD_CODE]),
 ];
 
 const SPLIT: Pass = Pass::function::<split::Split>("split-aggregates");

@@ -137,6 +137,17 @@ impl Known {
         }
     }
 
+    /// After `if p == null { return }`, the check that `p != null` is settled too.
+    fn learn_from_opposite(&mut self, function: &mut Function, comparison: Value) {
+        let cond = function[comparison].cond();
+        function[comparison].imm = cond.negated() as i64;
+        let opposite = self.twins.slot(function, comparison).and_then(|slot| self.twins.get(slot));
+        function[comparison].imm = cond as i64;
+        if let Some(truth) = opposite.and_then(|opposite| self.truths[opposite]) {
+            self.truths.set(comparison, Some(!truth));
+        }
+    }
+
     /// An earlier call that must have given the same result.
     fn twin_of_call(&mut self, function: &Function, call: Value, cx: &Context) -> Option<Value> {
         let summary = cx.effects.of_callee(function, &function[call]);
@@ -244,6 +255,13 @@ impl Knowledge for Known {
             Opcode::Copy | Opcode::Clear | Opcode::Call if function.stage == Stage::Typed => {
                 self.note_write(function, inst, cx);
                 (op == Opcode::Call).then(|| self.twin_of_call(function, value, cx)).flatten()
+            }
+            Opcode::Cmp if !is_pinned(function, inst) => {
+                let twin = self.twin_of_operation(function, value, cx);
+                if twin.is_none() {
+                    self.learn_from_opposite(function, value);
+                }
+                twin
             }
             _ if op.has(Flags::PURE.or(Flags::GUARDED).or(Flags::CHECKS))
                 && !is_pinned(function, inst) =>

@@ -1,7 +1,7 @@
 //! If-conversion: a branch whose two sides only compute a few values and meet again becomes
 //! `select`, which cannot be mispredicted. Both sides then always run, so they must be cheap.
 
-use lectern_ir::{Block, Edge, Flags, Function, Opcode, Value};
+use lectern_ir::{Block, Edge, Flags, Function, Opcode, Types, Value};
 
 use crate::edit::{Emitter, ending, insert_at_end};
 use crate::graph::Graph;
@@ -30,7 +30,7 @@ impl FunctionPass for IfConvert {
         let mut changed = false;
         // Backward, so that an inner branch is a plain side by the time that its outer one is seen.
         for &block in cx.graph.cfg.order.iter().rev() {
-            if let Some(sides) = convertible(function, block, cx.graph) {
+            if let Some(sides) = convertible(function, block, cx.graph, &cx.decls.types) {
                 cx.notes.add(function, ending(function, block).pos, || {
                     "this branch becomes a select".into()
                 });
@@ -45,11 +45,18 @@ impl FunctionPass for IfConvert {
     }
 }
 
-fn convertible(function: &Function, block: Block, graph: &Graph) -> Option<[Side; 2]> {
+fn convertible(
+    function: &Function,
+    block: Block,
+    graph: &Graph,
+    types: &Types,
+) -> Option<[Side; 2]> {
     if ending(function, block).op != Opcode::Branch || awaits_division(function, block) {
         return None;
     }
-    let [yes, no] = [0, 1].map(|index| side(function, &function[block].edges[index], graph));
+    let edges = [0, 1].map(|index| &function[block].edges[index]);
+    let may_load = read_one_object(function, edges, types);
+    let [yes, no] = edges.map(|edge| side(function, edge, graph, may_load));
     if yes.edge.target != no.edge.target {
         return None;
     }
@@ -84,10 +91,25 @@ fn awaits_division(function: &Function, block: Block) -> bool {
     divides(function, ending(function, block).args[0], STEPS)
 }
 
-fn side(function: &Function, edge: &Edge, graph: &Graph) -> Side {
+/// Whether each side only loads a field of the same object, as a step down a tree does. The object
+/// then exists whichever way the branch goes, and its fields most likely share a cache line.
+fn read_one_object(function: &Function, edges: [&Edge; 2], types: &Types) -> bool {
+    let [yes, no] = edges.map(|edge| {
+        let insts = function[edge.target].insts.iter().copied();
+        let mut insts = insts.filter(|&inst| function[inst].op != Opcode::Bind);
+        let (field, load, last) = (insts.next()?, insts.next()?, insts.next()?);
+        let is_read = [field, load, last].map(|inst| function[inst].op)
+            == [Opcode::Field, Opcode::Load, Opcode::Jump];
+        (is_read && function[load].args[0] == field)
+            .then(|| (function[field].args[0], types.fields[function[field].handle()].owner))
+    });
+    yes.is_some() && yes == no
+}
+
+fn side(function: &Function, edge: &Edge, graph: &Graph, may_load: bool) -> Side {
     let data = &function[edge.target];
     let is_private = graph.cfg.preds(edge.target).len() == 1 && data.params.is_empty();
-    let costs = data.insts.iter().map(|&inst| cost(function, inst));
+    let costs = data.insts.iter().map(|&inst| cost(function, inst, may_load));
     match is_private.then(|| costs.sum()).flatten() {
         Some(cost) => Side { block: Some(edge.target), edge: data.edges[0].clone(), cost },
         None => Side { block: None, edge: edge.clone(), cost: 0 },
@@ -95,8 +117,9 @@ fn side(function: &Function, edge: &Edge, graph: &Graph) -> Side {
 }
 
 /// None for what must not run on the other side's behalf.
-fn cost(function: &Function, inst: Value) -> Option<usize> {
+fn cost(function: &Function, inst: Value, may_load: bool) -> Option<usize> {
     match function[inst].op {
+        Opcode::Field | Opcode::Load if may_load => Some(1),
         Opcode::Jump | Opcode::Bind => Some(0),
         Opcode::Mul
         | Opcode::FAdd

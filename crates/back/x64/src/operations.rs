@@ -13,6 +13,7 @@ use crate::tiles::{Symbol, X64, is_immediate};
 pub(crate) enum Action {
     Binary,
     Unary,
+    ReadByte,
     Lea,
     Negate,
     MinMax,
@@ -119,6 +120,7 @@ pub(crate) fn build(
         (Action::MinMax, _) if function[inst.args[0]].cond() == Cond::Lt => {
             X64Op::Binary(Mnemonic::FMin, size)
         }
+        (Action::ReadByte, _) => X64Op::Unary(Mnemonic::Movzb, Size::B),
         (Action::MinMax, _) => X64Op::Binary(Mnemonic::FMax, size),
         (Action::Test, Opcode::Branch) => X64Op::Branch(test(function, captures)),
         (Action::Test, Opcode::Check) => X64Op::Check(test(function, captures)),

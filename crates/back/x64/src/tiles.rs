@@ -62,7 +62,12 @@ impl Target for X64 {
                 negate:    (_ Zero Any), cost 1 => Negate;
                 sub:       (_ Any Any),  cost 1 => Binary;
             },
-            Opcode::Mul | Opcode::And | Opcode::Or | Opcode::Xor
+            Opcode::And => tiles! {
+                read_low_byte: (_ (Read Address)) if masks_a_byte, cost 1 => ReadByte;
+                and_load:      (_ Any Load),                       cost 2 => Binary;
+                and:           (_ Any Any),                        cost 1 => Binary;
+            },
+            Opcode::Mul | Opcode::Or | Opcode::Xor
             | Opcode::CheckedAdd | Opcode::CheckedSub | Opcode::CheckedMul
             | Opcode::FAdd | Opcode::FSub | Opcode::FMul | Opcode::FDiv => tiles! {
                 binary_load: (_ Any Load), cost 2 => Binary;
@@ -195,6 +200,14 @@ fn is_whole_register(function: &Function, read: Value) -> bool {
 
 fn is_equality(function: &Function, compare: Value) -> bool {
     matches!(function[compare].cond(), Cond::Eq | Cond::Ne)
+}
+
+/// A signed byte that is read and then masked is an unsigned one.
+fn masks_a_byte(function: &Function, and: Value) -> bool {
+    let (read, mask) = (&function[function[and].args[0]], function[and].args[1]);
+    read.op == Opcode::Read
+        && read.handle::<Shape>() == Shape::I8
+        && function.bits_of(mask) == Some(0xff)
 }
 
 /// Whether a write puts back what was read from the same address, changed.
