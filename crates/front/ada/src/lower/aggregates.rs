@@ -1,12 +1,15 @@
 //! Array aggregates: first their bounds, then their components.
 
-use lectern_ir::{Cond, Opcode, Type};
+use lectern_ir::{Cond, Edge, Opcode, Type};
 use lectern_source::with_stack;
 
 use super::Lowerer;
 use super::arrays::{Array, Dimension, Dimensions};
 use super::checks::{Bounds, Cause, Scalar};
 use crate::typed::{Aggregate, ExprId, ExprKind, Role, TypeId};
+
+/// Past this many components, copying is quicker than storing each.
+const MOST_SINGLE_STORES: i64 = 64;
 
 impl Aggregate {
     fn values(&self) -> impl Iterator<Item = ExprId> {
@@ -118,30 +121,72 @@ impl Lowerer<'_> {
 
     /// Whether an aggregate gives every component one value that it cannot itself change, so that
     /// it can be built straight into a variable.
-    pub(super) fn is_uniform(&self, mut id: ExprId) -> bool {
+    pub(super) fn is_uniform(&self, id: ExprId) -> bool {
+        self.uniform_value(id).is_some()
+    }
+
+    fn uniform_value(&self, mut id: ExprId) -> Option<ExprId> {
         loop {
             match self.program.exprs[id].kind {
-                ExprKind::Static(_) | ExprKind::Null => return true,
+                ExprKind::Static(_) | ExprKind::Null => return Some(id),
                 ExprKind::Object(object) => {
                     let object = &self.program.objects[object];
-                    return self.types.is_scalar(object.ty)
+                    let is_plain = self.types.is_scalar(object.ty)
                         && !matches!(object.role, Role::Renaming { .. });
+                    return is_plain.then_some(id);
                 }
                 ExprKind::Array(ref aggregate) if aggregate.values().nth(1).is_none() => {
-                    match aggregate.values().next() {
-                        Some(value) => id = value,
-                        None => return true,
-                    }
+                    id = aggregate.values().next()?
                 }
-                _ => return false,
+                _ => return None,
             }
         }
     }
 
     /// Evaluates the components of an aggregate into an array that has its bounds.
     pub(super) fn fill(&mut self, array: &Array, id: ExprId) {
-        let start = self.int(Type::I32, 0);
-        self.fill_row(array, id, 0, start);
+        let component = self.component(self.program.type_of(id));
+        match self.uniform_value(id).filter(|_| !self.types.is_composite(component)) {
+            Some(value) => self.fill_uniformly(array, value, component),
+            None => {
+                let start = self.int(Type::I32, 0);
+                self.fill_row(array, id, 0, start);
+            }
+        }
+    }
+
+    /// Stores the first few components, and then doubles what is done by copying it.
+    fn fill_uniformly(&mut self, array: &Array, value: ExprId, component: TypeId) {
+        let (zero, count) = (self.int(Type::I32, 0), self.count(&array.dimensions));
+        let (end, is_filled) = (self.b.new_block(), self.compare(Cond::Gt, count, zero));
+        self.continue_if(is_filled, end);
+        let value = self.scalar_as(value, component).value;
+        if self.b.body().bits_of(value) == Some(0) {
+            let whole = self.whole(array.data);
+            self.b.clear(whole);
+            return self.b.continue_in(end);
+        }
+        let few = self.int(Type::I32, MOST_SINGLE_STORES);
+        let few = self.extreme(Cond::Lt, count, few);
+        self.for_each(zero, few, |this, at| {
+            let place = this.b.element(array.data, at.value);
+            this.b.store(place, value);
+        });
+        if count.high > MOST_SINGLE_STORES {
+            let head = self.b.new_block();
+            let done = Scalar::between(self.b.add_param(head, Type::I32), 0, count.high);
+            self.b.jump(Edge::new(head, &[few.value]));
+            self.b.switch_to(head);
+            let is_short = self.compare(Cond::Lt, done, count);
+            self.continue_if(is_short, end);
+            let left = self.wrapping(Opcode::Sub, count, done);
+            let size = self.extreme(Cond::Lt, done, left);
+            let (to, from) = (self.part(array.data, done, size), self.part(array.data, zero, size));
+            self.b.copy(to, from);
+            let done = self.wrapping(Opcode::Add, done, size);
+            self.b.jump(Edge::new(head, &[done.value]));
+        }
+        self.b.continue_in(end);
     }
 
     /// `start` counts the rows at the next depth that lie before this one.

@@ -1,7 +1,7 @@
 //! Arithmetic and numeric conversions. Integer operations carry intervals along, and are checked
 //! only where the result might not fit.
 
-use lectern_ir::{Cond, Failure, Opcode, Type};
+use lectern_ir::{Cond, Edge, Failure, Opcode, Type, Value};
 
 use super::Lowerer;
 use super::checks::{Cause, Scalar, limits};
@@ -105,12 +105,7 @@ impl Lowerer<'_> {
         )
     }
 
-    pub(super) fn choose(
-        &mut self,
-        condition: lectern_ir::Value,
-        yes: Scalar,
-        no: Scalar,
-    ) -> Scalar {
+    pub(super) fn choose(&mut self, condition: Value, yes: Scalar, no: Scalar) -> Scalar {
         match self.b.body().bits_of(condition) {
             Some(0) => no,
             Some(_) => yes,
@@ -205,6 +200,9 @@ impl Lowerer<'_> {
             let mask = self.b.int(ty, largest);
             return Scalar::between(self.b.binary(Opcode::And, left.value, mask), 0, largest);
         }
+        if op == Op::Mod && right.low >= 0 && !is_natural {
+            return Scalar::between(self.modulo(left.value, right.value), 0, largest);
+        }
         let rest = self.b.binary(
             if is_natural { Opcode::URem } else { Opcode::Rem },
             left.value,
@@ -218,22 +216,34 @@ impl Lowerer<'_> {
             );
         }
         // A remainder of the other sign than the divisor is one divisor short.
-        let is_short = if right.low >= 0 {
-            self.b.compare(Cond::Lt, rest, zero.value)
-        } else {
-            let signs = self.b.binary(Opcode::Xor, rest, right.value);
-            let (differ, is_inexact) = (
-                self.b.compare(Cond::Lt, signs, zero.value),
-                self.b.compare(Cond::Ne, rest, zero.value),
-            );
-            self.b.binary(Opcode::And, differ, is_inexact)
-        };
+        let signs = self.b.binary(Opcode::Xor, rest, right.value);
+        let differ = self.b.compare(Cond::Lt, signs, zero.value);
+        let is_inexact = self.b.compare(Cond::Ne, rest, zero.value);
+        let is_short = self.b.binary(Opcode::And, differ, is_inexact);
         let adjusted = self.b.binary(Opcode::Add, rest, right.value);
-        Scalar::between(
-            self.select(is_short, adjusted, rest),
-            if right.low >= 0 { 0 } else { -largest },
-            largest,
-        )
+        Scalar::between(self.select(is_short, adjusted, rest), -largest, largest)
+    }
+
+    /// `mod` by a positive divisor. The dividend is seldom negative, and a branch on that is
+    /// quicker than correcting a signed remainder.
+    fn modulo(&mut self, dividend: Value, divisor: Value) -> Value {
+        let ty = self.b.type_of(dividend);
+        let (negative, end) = (self.b.new_block(), self.b.new_block());
+        let (result, zero, minus_one) =
+            (self.b.add_param(end, ty), self.b.int(ty, 0), self.b.int(ty, -1));
+        let is_natural = self.b.compare(Cond::Ge, dividend, zero);
+        self.continue_if(is_natural, negative);
+        let rest = self.b.binary(Opcode::URem, dividend, divisor);
+        self.b.jump(Edge::new(end, &[rest]));
+        // For x < 0, x mod d = d - 1 - (-1 - x) mod d.
+        self.b.switch_to(negative);
+        let mirrored = self.b.binary(Opcode::Xor, dividend, minus_one);
+        let rest = self.b.binary(Opcode::URem, mirrored, divisor);
+        let largest = self.b.binary(Opcode::Add, divisor, minus_one);
+        let rest = self.b.binary(Opcode::Sub, largest, rest);
+        self.b.jump(Edge::new(end, &[rest]));
+        self.b.switch_to(end);
+        result
     }
 
     fn power(&mut self, base: Scalar, exponent: Scalar, ty: TypeId) -> Scalar {

@@ -1,6 +1,6 @@
 //! Array values: their bounds, indexing, slices, conversions and concatenation.
 
-use lectern_ir::{Cond, Opcode, ShapeKind, Type, Value};
+use lectern_ir::{Cond, Edge, Opcode, ShapeKind, Type, Value};
 use lectern_source::{Span, with_stack};
 use smallvec::{SmallVec, smallvec};
 
@@ -300,11 +300,21 @@ impl Lowerer<'_> {
                 let is_inside = self.b.compare(Cond::ULt, offset.value, length.value);
                 self.check(is_inside, Cause::Index);
             }
-            let (rows, offset) =
-                (self.wrapping(Opcode::Mul, total, length), self.resize(offset, Type::I32));
-            total = self.wrapping(Opcode::Add, rows, offset);
+            // The index comes last in the sum, so that the rest can leave a loop over it.
+            let rows = self.wrapping(Opcode::Mul, total, length);
+            let (start, rest) = match (rows.constant(), bounds.low.constant()) {
+                (None, None) => (self.wrapping(Opcode::Sub, rows, bounds.low), index),
+                _ => (rows, offset),
+            };
+            let sum = self.wrapping(Opcode::Add, start, rest);
+            total = self.resize(sum, Type::I32);
         }
         self.b.element(array.data, total.value)
+    }
+
+    /// All the components. The place of an array stays one, since the optimizer can split that.
+    pub(super) fn whole(&mut self, data: Value) -> Value {
+        if matches!(self.b.type_of(data), Type::Place(_)) { data } else { self.b.view(data) }
     }
 
     pub(super) fn part(&mut self, data: Value, start: Scalar, length: Scalar) -> Value {
@@ -316,13 +326,31 @@ impl Lowerer<'_> {
         let (whole, bounds) = (self.array(whole), self.bounds(range));
         let outer = whole.dimensions[0].bounds;
         self.locate(span);
-        self.check_nested(bounds, outer, Cause::Index);
-        let (dimension, zero) = (self.dimension(bounds), self.int(Type::I32, 0));
-        let offset = self.wrapping(Opcode::Sub, bounds.low, outer.low);
-        let (is_empty, offset) =
-            (self.compare(Cond::Gt, bounds.low, bounds.high), self.resize(offset, Type::I32));
-        let start = self.choose(is_empty, zero, offset);
-        Array::new(self.part(whole.data, start, dimension.length), smallvec![dimension])
+        // An empty slice may have any bounds.
+        let (end, zero) = (self.b.new_block(), self.b.i32(0));
+        let [start, length] = [(); 2].map(|()| self.b.add_param(end, Type::I32));
+        let (is_empty, filled) =
+            (self.compare(Cond::Gt, bounds.low, bounds.high), self.b.new_block());
+        self.b.branch(is_empty, Edge::new(end, &[zero, zero]), filled);
+        self.b.switch_to(filled);
+        self.check_order(Cond::Ge, bounds.low, outer.low, Cause::Index);
+        self.check_order(Cond::Le, bounds.high, outer.high, Cause::Index);
+        let [offset, last] =
+            [(bounds.low, outer.low), (bounds.high, bounds.low)].map(|(to, from)| {
+                let distance = self.wrapping(Opcode::Sub, to, from);
+                self.resize(distance, Type::I32)
+            });
+        let count = self.plus(last, 1);
+        self.b.jump(Edge::new(end, &[offset.value, count.value]));
+        self.b.switch_to(end);
+        let length = match count.constant() {
+            Some(count) if self.b.body().bits_of(is_empty) == Some(0) => self.int(Type::I32, count),
+            _ => Scalar::between(length, 0, LONGEST - 1),
+        };
+        Array::new(
+            self.part(whole.data, self.unknown(start), length),
+            smallvec![Dimension { bounds, length }],
+        )
     }
 
     /// `and`, `or`, `xor` or `not`, component by component.

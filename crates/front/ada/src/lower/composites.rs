@@ -149,7 +149,9 @@ impl<'a> Lowerer<'a> {
             return self
                 .for_each_component([to, from], |this, [to, from]| this.copy(to, from, component));
         }
-        let (to, from) = (self.b.view(to.data), self.b.view(from.data));
+        let are_alike = self.b.type_of(to.data) == self.b.type_of(from.data);
+        let [to, from] = [to.data, from.data]
+            .map(|data| if are_alike { self.whole(data) } else { self.b.view(data) });
         self.b.copy(to, from);
     }
 

@@ -4,7 +4,7 @@ use lectern_ir::{Block, Cond, Edge, Opcode, Type};
 use lectern_source::{Span, with_stack};
 
 use super::Lowerer;
-use super::checks::{Bounds, Cause, Scalar};
+use super::checks::{Bounds, Cause, Scalar, limits};
 use super::objects::Binding;
 use crate::typed::{self, Choices, ExceptionId, ExprId, ObjectId, Range, Scheme, StmtId, StmtKind};
 
@@ -194,7 +194,8 @@ impl Lowerer<'_> {
         self.b.jump(head);
     }
 
-    /// The test comes before the step, so a loop up to the last value of its type cannot overflow.
+    /// A loop ends in the step and then the test, which is the form that the optimizer knows.
+    /// Where a step past the last value might overflow, the counter runs one behind the variable.
     fn for_loop(
         &mut self,
         variable: ObjectId,
@@ -205,31 +206,35 @@ impl Lowerer<'_> {
         span: Span,
     ) {
         let Bounds { low, high, name } = self.bounds(range);
-        let (first, last, step, goes_on) =
-            if is_reverse { (high, low, -1, Cond::Gt) } else { (low, high, 1, Cond::Lt) };
         let (head, ty) = (self.b.new_block(), self.b.type_of(low.value));
-        let counter = self.b.add_param(head, ty);
+        let (first, last, step, cond) =
+            if is_reverse { (high, low, -1, Cond::Gt) } else { (low, high, 1, Cond::Lt) };
+        let lags = if is_reverse { low.low == limits(ty).0 } else { high.high == limits(ty).1 };
+        // From 1 on, the lagging counter is also the offset into most arrays.
+        let lags = lags || !is_reverse && low.constant() == Some(1);
+        let (counter, start) =
+            (self.b.add_param(head, ty), if lags { self.plus(first, -step) } else { first });
         let is_entered = self.compare(Cond::Le, low, high);
-        self.b.branch(is_entered, Edge::new(head, &[first.value]), exit);
+        self.b.branch(is_entered, Edge::new(head, &[start.value]), exit);
+
         self.b.switch_to(head);
         self.b.open_scope();
-        let shared = low.within.filter(|_| low.within == high.within);
-        let known = Scalar {
-            value: counter,
-            low: low.low.min(high.high),
-            high: high.high,
-            within: name.or(shared),
-        };
+        let step = self.b.int(ty, step);
+        let value = if lags { self.b.binary(Opcode::Add, counter, step) } else { counter };
+        let within = name.or(low.within.filter(|_| low.within == high.within));
+        let known = Scalar { value, low: low.low.min(high.high), high: high.high, within };
         let wanted = self.value_type(self.program.objects[variable].ty);
         let known = self.resize(known, wanted);
         self.bindings[variable] = Some(Binding::Constant(self.bind_value(variable, known)));
         self.statements(body);
         self.b.close_scope();
+
         self.locate(span);
-        let has_more = self.b.compare(goes_on, counter, last.value);
-        self.continue_if(has_more, exit);
-        let step = self.b.int(ty, step);
-        let next = self.b.binary(Opcode::Add, counter, step);
-        self.b.jump(Edge::new(head, &[next]));
+        let (next, cond) = match lags {
+            true => (value, cond),
+            false => (self.b.binary(Opcode::Add, counter, step), cond.swapped().negated()),
+        };
+        let has_more = self.b.compare(cond, next, last.value);
+        self.b.branch(has_more, Edge::new(head, &[next]), exit);
     }
 }
