@@ -24,7 +24,7 @@ pub use show::{Stage, show};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     Program,
-    /// Classes that need not include `Main`.
+    /// As a handout prints it: classes with no `Main`, or bare features and expressions.
     Fragment,
 }
 
@@ -63,7 +63,7 @@ pub fn compile(sources: &Sources, module: &mut Module, mode: Mode, diagnostics: 
 
 /// The checked program, unless it has errors.
 pub fn analyse(sources: &Sources, mode: Mode, diagnostics: &mut Diagnostics) -> Option<Program> {
-    let tree = parse(sources, diagnostics)?;
+    let tree = parse(sources, mode, diagnostics)?;
     analyse_tree(tree, mode, diagnostics)
 }
 
@@ -85,14 +85,18 @@ fn check_tree(tree: Tree, mode: Mode, diagnostics: &mut Diagnostics) -> (Program
 }
 
 /// A tree with parts missing would only give false errors later, so there is none then.
-fn parse(sources: &Sources, diagnostics: &mut Diagnostics) -> Option<Tree> {
+fn parse(sources: &Sources, mode: Mode, diagnostics: &mut Diagnostics) -> Option<Tree> {
     let errors_before = diagnostics.error_count();
     let mut tree = Tree::default();
     for file in sources.files() {
         let mut tokens = lexer::tokenize(file, &mut tree.symbols);
         explain::lexical_errors(file, &mut tokens, diagnostics);
         if tokens.len() > 1 {
-            let errors = parser::parse(&tokens, &mut tree, Recovery::Balanced);
+            let has_class = tokens.iter().any(|token| token.kind == lexer::Kind::Class);
+            let errors = match mode {
+                Mode::Fragment if !has_class => parser::parse_fragment(&tokens, &mut tree),
+                _ => parser::parse(&tokens, &mut tree, Recovery::Balanced),
+            };
             explain::syntax_errors(file, &tokens, &errors, diagnostics);
         }
     }

@@ -30,7 +30,7 @@ pub fn show(sources: &Sources, stage: Stage, diagnostics: &mut Diagnostics) -> O
         };
         return Some(files.map(dump).collect());
     }
-    let tree = crate::parse(sources, diagnostics)?;
+    let tree = crate::parse(sources, Mode::Fragment, diagnostics)?;
     Some(match stage {
         Stage::Cst => (files.enumerate())
             .map(|(index, file)| {

@@ -219,7 +219,7 @@ impl Parser<'_> {
     }
 
     /// Adds a node that ends with the token last consumed.
-    fn push(&mut self, kind: ExprKind, start: Span, anchor: Span) -> ExprId {
+    pub(super) fn push(&mut self, kind: ExprKind, start: Span, anchor: Span) -> ExprId {
         self.tree.exprs.push(Expr { kind, span: start.to(self.cursor.previous().span), anchor })
     }
 }

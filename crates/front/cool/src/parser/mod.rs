@@ -4,6 +4,7 @@
 //! list of items that end in `;`.
 
 mod expressions;
+mod fragment;
 
 use lectern_source::{Cursor, Name, Span, Token};
 
@@ -43,19 +44,18 @@ pub enum Wanted {
 
 /// Adds the classes in `tokens` to the tree, which is of no further use if there are errors.
 pub fn parse(tokens: &[Token<Kind>], tree: &mut Tree, recovery: Recovery) -> Vec<SyntaxError> {
-    tree.exprs.reserve(tokens.len() / 2);
-    let mut parser = Parser {
-        cursor: Cursor::new(tokens),
-        object: tree.symbols.name("Object"),
-        this: tree.symbols.name("self"),
-        tree,
-        recovery,
-        errors: vec![],
-        quiet_until: 0,
-        open: 0,
-        is_balanced: None,
-    };
+    let mut parser = Parser::new(tokens, tree, recovery);
     parser.program();
+    parser.errors
+}
+
+/// As [`parse`], for features or expressions with no class around them. They become a class `Main`
+/// that inherits IO, and the expressions its method `fragment`.
+pub fn parse_fragment(tokens: &[Token<Kind>], tree: &mut Tree) -> Vec<SyntaxError> {
+    let mut parser = Parser::new(tokens, tree, Recovery::Balanced);
+    if let Ok(class) = parser.fragment() {
+        parser.tree.classes.push(class);
+    }
     parser.errors
 }
 
@@ -77,7 +77,22 @@ struct Parser<'a> {
     is_balanced: Option<bool>,
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
+    fn new(tokens: &'a [Token<Kind>], tree: &'a mut Tree, recovery: Recovery) -> Parser<'a> {
+        tree.exprs.reserve(tokens.len() / 2);
+        Parser {
+            cursor: Cursor::new(tokens),
+            object: tree.symbols.name("Object"),
+            this: tree.symbols.name("self"),
+            tree,
+            recovery,
+            errors: vec![],
+            quiet_until: 0,
+            open: 0,
+            is_balanced: None,
+        }
+    }
+
     /// program = (class ";")+
     fn program(&mut self) {
         loop {

@@ -1,0 +1,3 @@
+-- show: typed, ir -O0
+half(n : Int) : Int { n / 2 };
+let x : Object <- half(7) in isvoid x
