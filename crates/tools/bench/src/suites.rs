@@ -87,7 +87,8 @@ impl Suite {
         }
         let (jar, mut run) = (output.with_extension("jar"), Command::new("java"));
         build.arg(&jar).args(["-t", "jvm"]);
-        run.arg("-jar").arg(jar);
+        // The collector that `lectern run` chooses.
+        run.args(["-XX:+UseSerialGC", "-jar"]).arg(jar);
         (build, run)
     }
 }
