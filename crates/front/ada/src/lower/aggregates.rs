@@ -226,7 +226,12 @@ impl Lowerer<'_> {
         // A plain `others` fills all the gaps at once, and the named choices then go over it.
         let backdrop = aggregate.others.filter(|&value| self.is_uniform(value));
         if let Some(value) = backdrop.or(aggregate.computed.map(|(_, value)| value)) {
-            run(self, next, length, value);
+            // With no gap the value is never used, so it must not be checked either.
+            let sizes = aggregate.named.iter().map(|&(low, high, _)| high.abs_diff(low) as i64 + 1);
+            let named = self.int(Type::I64, sizes.sum());
+            let has_gap =
+                (!aggregate.named.is_empty()).then(|| self.compare(Cond::Lt, named, length));
+            self.when(has_gap, |this| run(this, next, length, value));
         }
         let gaps = aggregate.others.filter(|_| backdrop.is_none());
         for &(low, high, value) in &aggregate.named {
