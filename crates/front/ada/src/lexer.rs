@@ -45,7 +45,7 @@ macro_rules! tokens {
             None
         }
 
-        fn word(text: &[u8], dialect: Dialect) -> Kind {
+        pub(crate) fn word(text: &[u8], dialect: Dialect) -> Kind {
             $(if text.eq_ignore_ascii_case($text.as_bytes()) {
                 return Kind::$word;
             })*
@@ -91,7 +91,7 @@ pub(crate) fn tokenize(
     diagnostics: &mut Diagnostics,
 ) -> Vec<Token<Kind>> {
     let mut tokens: Vec<Token<Kind>> = Vec::with_capacity(file.text.len() / 4 + 1);
-    let mut at = 0;
+    let (mut at, mut open_brackets) = (0, 0usize);
     while let rest @ [first, ..] = &file.text[at..] {
         let previous = tokens.last().map(|token| token.kind);
         let mut refuse = |length: usize, message: &str| {
@@ -104,7 +104,7 @@ pub(crate) fn tokenize(
                 continue;
             }
             [b'-', b'-', ..] => {
-                at += run(rest, |byte| byte != b'\n');
+                at += run(rest, |byte| !matches!(byte, b'\n' | b'\r'));
                 continue;
             }
             _ if first.is_ascii_alphabetic() => {
@@ -114,7 +114,12 @@ pub(crate) fn tokenize(
                 }
                 (word(text, dialect), text.len())
             }
-            _ if first.is_ascii_digit() => number(rest, dialect),
+            _ if first.is_ascii_digit() => match number(rest, dialect) {
+                (_, length) if dialect == Dialect::AdaCs && rest[..length].contains(&b'#') => {
+                    refuse(length, "a based literal is not part of Ada/CS")
+                }
+                found => found,
+            },
             [b'"', ..] => match string_length(rest) {
                 Ok(length) => (Kind::String, length),
                 Err(length) => refuse(length, "this string does not end on its line"),
@@ -130,6 +135,15 @@ pub(crate) fn tokenize(
                 }
             }
             [b'!', b'=', ..] => refuse(2, "Ada writes \"not equal\" as `/=`"),
+            [b'=', b'=', ..] => refuse(2, "Ada writes \"equal\" as `=`"),
+            [b'[', ..] => {
+                open_brackets += 1;
+                refuse(1, "Ada writes indices and aggregates in parentheses")
+            }
+            [b']', ..] if open_brackets > 0 => {
+                open_brackets -= 1;
+                (Kind::Invalid, 1)
+            }
             _ if let Some(found) = delimiter(rest) => found,
             _ if let Some(error) = Stray::binary_file(file) => {
                 diagnostics.push(error);
@@ -175,7 +189,7 @@ fn number(text: &[u8], dialect: Dialect) -> (Kind, usize) {
     let mut end = digits(0);
     match text[end..] {
         [b'.', b'0'..=b'9', ..] => end = digits(end + 1),
-        [b'#', ..] if dialect == Dialect::Core => {
+        [b'#', ..] => {
             end += 1 + run(&text[end + 1..], |byte| is_word_byte(byte) || byte == b'.');
             end += usize::from(text.get(end) == Some(&b'#'));
         }

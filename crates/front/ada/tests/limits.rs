@@ -86,3 +86,8 @@ fn a_program_with_any_word_lost_is_refused_or_compiled() {
         assert!(refused.count() > words.len() / 2);
     }
 }
+
+#[test]
+fn a_carriage_return_ends_a_comment() {
+    assert_eq!(messages("-- nothing\rnull;"), "");
+}

@@ -155,7 +155,18 @@ impl Checker<'_> {
             let error = Diagnostic::error(span, format!("no {name} in view takes {given}"));
             self.with_failures(error, candidates, arguments)
         };
-        self.report(error);
+        let is_transfer = |&entity: &EntityId| {
+            let entity = &self.symbols.entities[entity];
+            entity.span.is_none() && matches!(&*entity.spelling, "Put" | "Put_Line" | "Get")
+        };
+        let is_number = |argument: &Association| {
+            self.readings[argument.value].iter().any(|found| self.types().is_numeric(found.ty))
+        };
+        let is_for_text =
+            candidates.iter().all(is_transfer) && matches!(arguments, [only] if is_number(only));
+        let advice =
+            "for numbers there are Ada.Integer_Text_IO, Ada.Float_Text_IO and `T'Image (X)`";
+        self.report(if is_for_text { error.help(advice) } else { error });
     }
 
     pub(super) fn with_failures(

@@ -319,6 +319,10 @@ impl Checker<'_> {
                     self.types()[expected].name
                 ),
             });
+        } else if matches!(self.syntax(expr), ast::ExprKind::Parenthesized(_))
+            && expected.is_some_and(|ty| self.types().is_composite(ty))
+        {
+            error = error.help("an aggregate of one component must name it, as in `(1 => X)`");
         }
         self.report(error);
         self.poison()

@@ -4,6 +4,7 @@ use lectern_source::{Diagnostic, Name, Span, closest, with_stack};
 use smallvec::SmallVec;
 
 use super::expressions::{How, Reading, Readings};
+use super::predefined::FILES;
 use super::scopes::{Entities, EntityId, EntityKind, Labelled, ScopeId};
 use super::{Checker, plural};
 use crate::ast::{self, Association, Ident, Mode, Op};
@@ -66,7 +67,8 @@ impl Checker<'_> {
 
     fn select(&mut self, prefix: ast::ExprId, scope: ScopeId, selector: Ident) -> Entities {
         let found = self.symbols.select(scope, selector.name);
-        if !found.is_empty() {
+        let is_in_ada = self.units.get("ada") == Some(&scope);
+        if !found.is_empty() || is_in_ada && self.has_lost_names {
             return found;
         }
         let (name, owner) = (self.spell(selector.span), self.quote(prefix));
@@ -78,9 +80,7 @@ impl Checker<'_> {
             Some(entity) => {
                 self.with_declaration(error(format!("`{name}` is private to {owner}")), entity)
             }
-            None if self.units.get("ada") == Some(&scope) => {
-                error(format!("`Ada.{name}` is not named in a `with` clause"))
-            }
+            None if is_in_ada => error(format!("`Ada.{name}` is not named in a `with` clause")),
             None if self.units.values().any(|&unit| unit == scope) && suggestion.is_none() => {
                 self.dialect.lacks(selector.span, &format!("`{name}` of {owner}"))
             }
@@ -95,6 +95,8 @@ impl Checker<'_> {
         }
         let spelling = self.spell(span);
         if let Some(feature) = self.missing_feature(name) {
+            // A program with files goes on to use `Open`, `Close` and the like.
+            self.has_lost_names = feature == FILES;
             return self.report(self.dialect.lacks(span, feature));
         }
         let mut error = Diagnostic::error(span, format!("`{spelling}` is not declared"));
@@ -108,6 +110,8 @@ impl Checker<'_> {
             let package = self.symbols.scopes[package].path.trim_end_matches('.');
             error =
                 error.help(format!("the package {package} has it: add a prefix or a `use` clause"));
+        } else if let Some(advice) = self.library_advice(name) {
+            error = error.help(advice);
         } else if self.undeclared.len() < MOST_SUGGESTIONS {
             error = error.suggest(closest(&spelling, self.symbols.spellings_in_view()));
         }
@@ -325,7 +329,9 @@ impl Checker<'_> {
         span: Span,
     ) {
         if let Some(callees) = callees {
-            if !is_slice || self.are_sound([arguments[0].value]) {
+            // What was lost may have included the overload that takes a faulty argument.
+            let is_in_doubt = is_slice || self.has_lost_names;
+            if !is_in_doubt || self.are_sound(arguments.iter().map(|argument| argument.value)) {
                 self.report_no_match(prefix, callees, arguments, span);
             }
             return;

@@ -12,6 +12,8 @@ use crate::typed::{Body, Constraint, ExceptionId, Formal, Role, TypeId, TypeKind
 /// A parameter's name, subtype, mode and default.
 type Parameter = (&'static str, TypeId, Mode, Option<i64>);
 
+pub(super) const FILES: &str = "a file";
+
 const ASCII_NAMES: [(&str, u8); 20] = [
     ("Exclam", b'!'),
     ("Quotation", b'"'),
@@ -123,7 +125,24 @@ impl Checker<'_> {
             "numeric_error" => "`Numeric_Error`",
             "tasking_error" => "tasking",
             "character" => "`Character`",
+            "natural" => "`Natural`",
+            "positive" => "`Positive`",
+            "file_type" | "file_mode" | "in_file" | "out_file" | "append_file"
+            | "standard_input" | "standard_output" | "standard_error" | "current_input"
+            | "current_output" => FILES,
             _ => return None,
+        })
+    }
+
+    /// Where to find input and output, for a program that uses their names in vain.
+    pub(super) fn library_advice(&self, name: Name) -> Option<&'static str> {
+        let is_text_io = matches!(
+            self.names.resolve(name)?,
+            "ada" | "text_io" | "put" | "put_line" | "new_line" | "get" | "get_line" | "skip_line"
+        );
+        is_text_io.then_some(match self.is_core() {
+            true => "start the file with `with Ada.Text_IO; use Ada.Text_IO;`",
+            false => "Ada/CS has `Read` and `Write` for input and output",
         })
     }
 

@@ -28,7 +28,12 @@ impl Parser<'_> {
             let is_flawed =
                 self.at(Kind::Name) && matches!(self.nth(1), Kind::Name | Kind::Constant);
             if self.at(Kind::For) && matches!(self.nth(2), Kind::Tick | Kind::Use) {
-                self.abandon(self.unsupported("a representation clause"));
+                self.refuse_declaration("a representation clause");
+                self.terminator();
+            } else if self.core_word(self.cursor.peek()) == Some(Kind::Generic)
+                && !matches!(self.nth(1), Kind::Colon | Kind::Comma)
+            {
+                self.abandon(self.unsupported("a generic unit"));
             } else if self.at_declaration() || self.at(Kind::Pragma) || is_flawed {
                 decls.extend(self.nested(Self::declaration).flatten());
             } else {
@@ -89,7 +94,7 @@ impl Parser<'_> {
         } else if self.eat(Kind::Type) {
             let name = self.identifier();
             if self.at(Kind::LeftParen) {
-                self.abandon(self.unsupported("a discriminant"));
+                self.refuse_declaration("a discriminant");
             }
             let definition = if self.at(Kind::Semicolon) {
                 self.push_definition(DefinitionKind::Incomplete, start)
@@ -161,7 +166,11 @@ impl Parser<'_> {
             _ => None,
         };
         if let Some(feature) = feature {
-            self.abandon(self.unsupported(feature));
+            // A body may follow an aspect.
+            match self.at(Kind::With) {
+                true => self.abandon(self.unsupported(feature)),
+                false => self.refuse_declaration(feature),
+            }
         }
         if !self.cursor.is_recovering() && self.eat(Kind::Semicolon) {
             return DeclKind::Subprogram(heading, None);
@@ -236,10 +245,11 @@ impl Parser<'_> {
             return DeclKind::PackageRenaming(name, renamed);
         }
         self.expect_landmark(Kind::Is);
-        match self.peek() {
-            Kind::New => self.abandon(self.unsupported("a generic instantiation")),
-            Kind::Separate => self.abandon(self.unsupported("`separate`")),
-            _ => {}
+        if let Kind::New | Kind::Separate = self.peek() {
+            let feature = if self.at(Kind::New) { "a generic instantiation" } else { "`separate`" };
+            self.refuse_declaration(feature);
+            self.terminator();
+            return DeclKind::Error(vec![name]);
         }
         let visible = (!is_body).then(|| self.declarations());
         let private =

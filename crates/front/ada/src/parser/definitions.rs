@@ -48,7 +48,7 @@ impl Parser<'_> {
             _ => None,
         };
         if let Some(feature) = feature {
-            self.abandon(self.unsupported(feature));
+            self.refuse_declaration(feature);
         }
         if self.eat(Kind::LeftParen) {
             let literals = self.list(Kind::Comma, Self::enumeration_literal);

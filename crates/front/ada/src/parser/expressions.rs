@@ -62,6 +62,9 @@ impl Parser<'_> {
                 let is_negated = self.eat(Kind::Not);
                 self.expect(Kind::In);
                 let range = self.range();
+                if self.at(Kind::Bar) {
+                    self.report(self.unsupported("a membership test with several choices"));
+                }
                 return self.push(ExprKind::Membership { value: left, range, is_negated }, start);
             }
             _ => return left,
@@ -157,6 +160,10 @@ impl Parser<'_> {
                 let help = "a sign may only start an expression; put this operand in parentheses";
                 return self.fail(self.expected("an operand").help(help));
             }
+            Kind::Tick => {
+                let help = "a string stands between double quotes";
+                return self.fail(self.expected("an expression").help(help));
+            }
             Kind::Box => return self.fail(self.unsupported("`<>` as a value")),
             _ => return self.fail(self.expected("an expression")),
         };
@@ -168,8 +175,10 @@ impl Parser<'_> {
     fn parenthesized(&mut self) -> ExprId {
         let start = self.cursor.advance().span;
         if matches!(self.peek(), Kind::If | Kind::Case | Kind::For) {
-            let error = self.unsupported("a conditional or quantified expression");
-            self.abandon(error);
+            let error = self.fail(self.unsupported("a conditional or quantified expression"));
+            self.skip_to(Kind::RightParen);
+            self.is_damaged |= !self.eat(Kind::RightParen);
+            return error;
         }
         if self.at(Kind::Null) && self.nth(1) == Kind::Record {
             self.cursor.advance();

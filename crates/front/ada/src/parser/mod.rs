@@ -12,7 +12,7 @@ use lectern_source::{Cursor, Diagnostic, Diagnostics, Names, SourceFile, Span, T
 
 use crate::Dialect;
 use crate::ast::{DeclKind, Ident, Tree};
-use crate::lexer::Kind;
+use crate::lexer::{Kind, word};
 
 pub(crate) struct Parsed {
     pub tree: Tree,
@@ -257,7 +257,46 @@ impl Parser<'_> {
         if self.at(Kind::Invalid) || self.is_damaged && self.at(Kind::EndOfFile) {
             self.cursor.fail_silently();
         }
-        self.cursor.report(error);
+        self.cursor.report(self.borrowed_feature().unwrap_or(error));
+    }
+
+    /// The word of real Ada that an Ada/CS name spells, since Ada/CS does not reserve them all.
+    fn core_word(&self, token: Token<Kind>) -> Option<Kind> {
+        (token.kind == Kind::Name).then(|| word(self.file.slice(token.span), Dialect::Core))
+    }
+
+    /// The likely cause of a syntax error that is next to such a word.
+    fn borrowed_feature(&self) -> Option<Diagnostic> {
+        use Kind::*;
+        let (previous, next) = (self.cursor.previous(), self.cursor.peek());
+        let (kind, span) = match (self.core_word(previous), self.core_word(next)) {
+            (Some(kind @ (Goto | Task | Generic | Delay)), _) => (kind, previous.span),
+            (_, Some(kind @ (Rem | Xor | Renames | With | Digits | Delta))) => (kind, next.span),
+            _ => return None,
+        };
+        Some(self.dialect.lacks(span, kind.describe()))
+    }
+
+    /// Refuses a declaration for a feature that it uses, and skips to the `;` that ends it.
+    fn refuse_declaration(&mut self, feature: &str) {
+        self.report(self.unsupported(feature));
+        self.is_damaged = true;
+        self.skip_to(Kind::Semicolon);
+    }
+
+    /// Skips to a token that is outside any parentheses or record opened from here on.
+    fn skip_to(&mut self, wanted: Kind) {
+        let mut depth = 0usize;
+        while !(self.at(Kind::EndOfFile) || depth == 0 && self.at(wanted)) {
+            match (self.cursor.previous().kind, self.cursor.advance().kind) {
+                (_, Kind::RightParen) | (Kind::End, Kind::Record) => {
+                    depth = depth.saturating_sub(1)
+                }
+                (Kind::Null, Kind::Record) => {}
+                (_, Kind::LeftParen | Kind::Record) => depth += 1,
+                _ => {}
+            }
+        }
     }
 
     /// Reports what the parser cannot find its way past, and skips the rest of the file.

@@ -105,9 +105,13 @@ impl Parser<'_> {
     /// name ":=" expr | name | name "(" exprs ";" exprs {";" exprs} ")"
     fn assignment_or_call(&mut self) -> StmtKind {
         self.statement_start = (!self.is_core()).then(|| self.span());
-        let name = self.name();
+        let (start, name) = (self.span(), self.name());
         if self.eat(Kind::Assign) {
             return StmtKind::Assign(name, self.expr());
+        }
+        let is_spelled = |word: &[u8]| self.file.slice(start).eq_ignore_ascii_case(word);
+        if !self.at(Kind::Semicolon) && (is_spelled(b"elseif") || is_spelled(b"elif")) {
+            self.abandon(Diagnostic::error(start, "Ada spells this `elsif`"));
         }
         if self.at(Kind::Equal) {
             self.report(self.expected("`:=`").help("`=` compares, and `:=` assigns"));
