@@ -295,7 +295,8 @@ impl Lowerer<'_> {
             self.locate(span);
             let offset = self.wrapping(Opcode::Sub, index, bounds.low);
             let is_named = index.within.is_some() && index.within == bounds.name;
-            if !is_named && !(bounds.low.high <= index.low && index.high <= bounds.high.low) {
+            let is_sure = bounds.low.high <= index.low && index.high <= bounds.high.low;
+            if !(is_named || is_sure) {
                 let length = self.resize(length, self.b.type_of(offset.value));
                 let is_inside = self.b.compare(Cond::ULt, offset.value, length.value);
                 self.check(is_inside, Cause::Index);
