@@ -2,16 +2,24 @@
 
 (define-inline (void) (if #f #f))
 
-(define-inline (apply f arguments) (%apply f (%fresh-arguments arguments)))
-(define-inline (apply f first arguments) (%apply f (cons first (%fresh-arguments arguments))))
-(define-inline (apply f first . more) (%apply f (%spread-arguments first more)))
+(define-inline (apply f arguments) (%spread f arguments))
+(define-inline (apply f first arguments) (%spread f (cons first arguments)))
+(define-inline (apply f first . more) (%apply f (%join-arguments first more)))
 
-(define-inline (%fresh-arguments list) (append list '()))
+;; A short list makes an ordinary call, which is direct if `f` is known. A long one is copied, since
+;; it may become a rest parameter.
+(define-inline (%spread f arguments)
+  (if (null? arguments)
+      (f)
+      (let ([first (car arguments)] [more (cdr arguments)])
+        (cond [(null? more) (f first)]
+              [(null? (cdr more)) (f first (car more))]
+              [else (%apply f (append arguments '()))]))))
 
-(define (%spread-arguments first more)
+(define (%join-arguments first more)
   (let gather ([item first] [more more] [earlier '()])
     (if (null? more)
-        (%reverse-onto earlier (%fresh-arguments item))
+        (%reverse-onto earlier (append item '()))
         (gather (car more) (cdr more) (cons item earlier)))))
 
 (define-inline (values one) one)
@@ -22,7 +30,7 @@
 
 (define-inline (call-with-values producer consumer)
   (let ([result (producer)])
-    (if (%values? result) (%apply consumer (%values-list result)) (consumer result))))
+    (if (%values? result) (%spread consumer (%values-list result)) (consumer result))))
 
 ;; A continuation leaves its values in `outcome` and unwinds the stack. Each `call/cc` on the way
 ;; learns that it has ended, and passes on an escape that is not its own.
@@ -69,7 +77,9 @@
               (= (vector-length a) (vector-length b))
               (let next ([i 0] [verdict #t] [mark (%next-mark a mark depth)])
                 (if (and (eq? verdict #t) (< i (vector-length a)))
-                    (next (+ i 1) (%compare (vector-ref a i) (vector-ref b i) mark (+ depth 1)) mark)
+                    (next (+ i 1)
+                          (%compare (vector-ref a i) (vector-ref b i) mark (+ depth 1))
+                          mark)
                     verdict)))]
         [else (and (string? a) (string? b) (string=? a b))]))
 

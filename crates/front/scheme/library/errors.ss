@@ -62,7 +62,8 @@
 ;; Chez Scheme and R6RS put the name of the complaining procedure, or #f, before the message.
 (define-observer (error message . irritants)
   (%begin-error)
-  (let ([has-who (and (or (symbol? message) (not message)) (pair? irritants) (string? (car irritants)))])
+  (let ([has-who
+         (and (or (symbol? message) (not message)) (pair? irritants) (string? (car irritants)))])
     (when message (%show message #f))
     (when has-who
       (when message (%put ": "))

@@ -22,13 +22,20 @@
 
 ;; Bytes that are not UTF-8 give the replacement character.
 (define (%decode first)
-  (let ([size (cond [(< first #xc2) 0] [(< first #xe0) 2] [(< first #xf0) 3] [(< first #xf5) 4] [else 0])])
+  (let ([size
+         (cond [(< first #xc2) 0]
+               [(< first #xe0) 2]
+               [(< first #xf0) 3]
+               [(< first #xf5) 4]
+               [else 0])])
     (let more ([code (%leading-bits first)] [count 1])
       (if (< count size)
           (let ([byte (%take-byte)])
             (cond [(%continuation? byte) (more (+ (* code 64) (- byte #x80)) (+ count 1))]
                   [else (set! %next-byte byte) #xfffd]))
-          (if (and (= (%encoded-size code) size) (or (< code #xd800) (<= #xe000 code #x10ffff))) code #xfffd)))))
+          (if (and (= (%encoded-size code) size) (or (< code #xd800) (<= #xe000 code #x10ffff)))
+              code
+              #xfffd)))))
 
 (define-inline (%from-port port)
   (unless (= (%port-stream port) 0) (%fail-expected "an input port" port)))
@@ -151,7 +158,14 @@
 ;; Adds what an escape sequence stands for to a list of codes.
 (define (%read-escape codes)
   (let ([letter (%take)])
-    (cond [(case letter [(97) 7] [(98) 8] [(116) 9] [(110) 10] [(114) 13] [(34 92 124) letter] [else #f])
+    (cond [(case letter
+             [(97) 7]
+             [(98) 8]
+             [(116) 9]
+             [(110) 10]
+             [(114) 13]
+             [(34 92 124) letter]
+             [else #f])
            => (lambda (code) (cons code codes))]
           [(= letter 120)
            (let* ([code (char->integer (%hexadecimal-character (%read-token letter)))])

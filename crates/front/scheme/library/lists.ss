@@ -13,7 +13,8 @@
 (define-observer (length list)
   (let count ([rest list] [n 0])
     (cond [(not (pair? rest)) (%expect-list-end rest list) n]
-          [(and (%may-cycle?) (= n 10000000) (not (list? list))) (%fail-expected "a proper list" list)]
+          [(and (%may-cycle?) (= n 10000000) (not (list? list)))
+           (%fail-expected "a proper list" list)]
           [else (count (cdr rest) (+ n 1))])))
 
 ;; Adds an item after the last pair of a list under construction, and gives the new last pair.
@@ -35,7 +36,8 @@
 
 (define-inline (list-copy list) (%copy-pairs list (lambda (end) end)))
 
-(define-inline (append front back) (%copy-pairs front (lambda (end) (%expect-list-end end front) back)))
+(define-inline (append front back)
+  (%copy-pairs front (lambda (end) (%expect-list-end end front) back)))
 (define (append . lists)
   (if (null? lists)
       '()
@@ -101,7 +103,8 @@
         ((or (null? a) (null? b)) (cdr head)))))
 (define (map f first . more)
   (let ([head (%stand-in)])
-    (do ([lists (cons first more) (map cdr lists)] [last head (%extend! last (%apply f (map car lists)))])
+    (do ([lists (cons first more) (map cdr lists)]
+         [last head (%extend! last (%apply f (map car lists)))])
         ((memq '() lists) (cdr head)))))
 
 (define-inline (for-each f list)

@@ -6,7 +6,9 @@
 
 ;; Whether each item stands in a relation to the next. All of them are checked.
 (define-inline (%chain? related? first more)
-  (do ([item first (car rest)] [rest more (cdr rest)] [holds #t (and (related? item (car rest)) holds)])
+  (do ([item first (car rest)]
+       [rest more (cdr rest)]
+       [holds #t (and (related? item (car rest)) holds)])
       ((null? rest) holds)))
 
 (define-inline (%fixnum x) (%expect-fixnum x) x)
@@ -83,11 +85,14 @@
         [(or (flonum? a) (flonum? b)) (inexact)]
         [else (%fail-expected "an integer" (if (fixnum? a) b a))]))
 
-(define-inline (quotient a b) (%on-integers a b (lambda () (%quotient a b)) (lambda () (%flonum-quotient a b))))
+(define-inline (quotient a b)
+  (%on-integers a b (lambda () (%quotient a b)) (lambda () (%flonum-quotient a b))))
 
-(define-inline (remainder a b) (%on-integers a b (lambda () (%remainder a b)) (lambda () (%flonum-remainder a b))))
+(define-inline (remainder a b)
+  (%on-integers a b (lambda () (%remainder a b)) (lambda () (%flonum-remainder a b))))
 
-(define-inline (modulo a b) (%on-integers a b (lambda () (%modulo a b)) (lambda () (%flonum-modulo a b))))
+(define-inline (modulo a b)
+  (%on-integers a b (lambda () (%modulo a b)) (lambda () (%flonum-modulo a b))))
 
 (define (%inexact-integer x)
   (if (integer? x) (inexact x) (%fail-expected "an integer" x)))

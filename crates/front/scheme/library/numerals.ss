@@ -69,7 +69,8 @@
 
 ;; Adds digits * 10^power, in the notation that Chez Scheme would choose.
 (define (%add-decimal digits power)
-  (let ([point (do ([rest digits (%quotient rest 10)] [point power (+ point 1)]) ((= rest 0) point))])
+  (let ([point
+         (do ([rest digits (%quotient rest 10)] [point power (+ point 1)]) ((= rest 0) point))])
     (cond [(<= 1 point 10)
            (%add-digits digits point)
            (%add-zeros power)
@@ -118,7 +119,9 @@
                        (and radix (%parse-number text (+ start 2) radix exactness)))]))]
           [(and (< first end)
                 (or (and (= end size) (not (and (eqv? exactness 105) (= radix 10))))
-                    (and (= (%code-at text end) 47) (< (+ end 1) size) (= (%skip-digits text (+ end 1) radix) size))))
+                    (and (= (%code-at text end) 47)
+                         (< (+ end 1) size)
+                         (= (%skip-digits text (+ end 1) radix) size))))
            (let ([n (%parse-digits text first end radix is-negative)]
                  [d (if (= end size) 1 (%parse-digits text (+ end 1) size radix #f))])
              (and (> d 0) (if (eqv? exactness 105) (/ (inexact n) d) (/ n d))))]
@@ -149,8 +152,10 @@
          [power-start (if (= (%code-at text end) 101) (%skip-sign text (+ end 1)) size)])
     (and (> (- end start) (if has-point 1 0))
          (or (= end size) (and (< power-start size) (= (%skip-digits text power-start 10) size)))
-         (let ([power (do ([i power-start (+ i 1)] [n 0 (min (+ (* n 10) (%digit-at text i)) 1000000000000)])
-                          ((= i size) n))])
+         (let ([power
+                (do ([i power-start (+ i 1)]
+                     [n 0 (min (+ (* n 10) (%digit-at text i)) 1000000000000)])
+                    ((= i size) n))])
            (%begin-numeral)
            (do ([i start (+ i 1)]) ((= i end))
              (unless (= i point) (%add-digit (%digit-at text i) (> i point))))

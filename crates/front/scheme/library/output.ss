@@ -7,7 +7,9 @@
 
 (define (%put-char c)
   (let ([code (char->integer c)])
-    (if (< code #x80) (%write-byte %stream code) (%encode code (lambda (byte) (%write-byte %stream byte))))))
+    (if (< code #x80)
+        (%write-byte %stream code)
+        (%encode code (lambda (byte) (%write-byte %stream byte))))))
 
 (define (%put-string text start end)
   (do ([i start (+ i 1)]) ((>= i end))
@@ -117,7 +119,8 @@
         [(null? x) (%put "()")]
         [(boolean? x) (%put (if x "#t" "#f"))]
         [(flonum? x) (%spell-flonum x (lambda (code) (%write-byte %stream code)))]
-        [(symbol? x) (if (and is-written (%needs-bars? x)) (%write-text (symbol->string x) 124) (%put x))]
+        [(symbol? x)
+         (if (and is-written (%needs-bars? x)) (%write-text (symbol->string x) 124) (%put x))]
         [(string? x) (if is-written (%write-text x 34) (write-string x))]
         [(char? x) (if is-written (%write-char x) (%put-char x))]
         [(procedure? x) (%put "#<procedure>")]

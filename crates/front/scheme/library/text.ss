@@ -24,15 +24,21 @@
 
 (define-inline (char-upcase c)
   (let ([code (char->integer c)])
-    (%char (cond [(<= 97 code 122) (- code 32)] [(< code 128) code] [else (+ code (%look-up (%upcase-table) code))]))))
+    (%char (cond [(<= 97 code 122) (- code 32)]
+                 [(< code 128) code]
+                 [else (+ code (%look-up (%upcase-table) code))]))))
 
 (define-inline (char-downcase c)
   (let ([code (char->integer c)])
-    (%char (cond [(<= 65 code 90) (+ code 32)] [(< code 128) code] [else (+ code (%look-up (%downcase-table) code))]))))
+    (%char (cond [(<= 65 code 90) (+ code 32)]
+                 [(< code 128) code]
+                 [else (+ code (%look-up (%downcase-table) code))]))))
 
 (define-inline (char-alphabetic? c)
   (let ([code (char->integer c)])
-    (if (< code 128) (or (<= 97 code 122) (<= 65 code 90)) (= (%look-up (%alphabetic-table) code) 1))))
+    (if (< code 128)
+        (or (<= 97 code 122) (<= 65 code 90))
+        (= (%look-up (%alphabetic-table) code) 1))))
 
 (define-inline (char-numeric? c)
   (let ([code (char->integer c)])
@@ -128,7 +134,8 @@
 
 ;; UTF-8.
 
-(define-inline (%encoded-size code) (cond [(< code #x80) 1] [(< code #x800) 2] [(< code #x10000) 3] [else 4]))
+(define-inline (%encoded-size code)
+  (cond [(< code #x80) 1] [(< code #x800) 2] [(< code #x10000) 3] [else 4]))
 
 ;; Gives `put` each byte of a character.
 (define-inline (%encode code put)
@@ -142,14 +149,16 @@
 (define-inline (%continuation? byte) (<= #x80 byte #xbf))
 
 ;; The bits of a character that its first byte holds.
-(define-inline (%leading-bits byte) (- byte (cond [(< byte #x80) 0] [(< byte #xe0) #xc0] [(< byte #xf0) #xe0] [else #xf0])))
+(define-inline (%leading-bits byte)
+  (- byte (cond [(< byte #x80) 0] [(< byte #xe0) #xc0] [(< byte #xf0) #xe0] [else #xf0])))
 
 ;; Symbols.
 
 (define (symbol->string symbol)
   (let* ([count (%byte-count symbol)]
-         [size (do ([i 0 (+ i 1)] [size 0 (if (%continuation? (%byte-ref symbol i)) size (+ size 1))])
-                   ((>= i count) size))]
+         [size
+          (do ([i 0 (+ i 1)] [size 0 (if (%continuation? (%byte-ref symbol i)) size (+ size 1))])
+              ((>= i count) size))]
          [result (%new-string size)])
     (let decode ([i 0] [at -1] [code 0])
       (when (< i count)
@@ -166,12 +175,14 @@
 (define %symbol-count 0)
 
 (define (string->symbol text)
-  (let* ([size (do ([i 0 (+ i 1)] [size 0 (+ size (%encoded-size (char->integer (string-ref text i))))])
-                   ((>= i (string-length text)) size))]
+  (let* ([size
+          (do ([i 0 (+ i 1)] [size 0 (+ size (%encoded-size (char->integer (string-ref text i))))])
+              ((>= i (string-length text)) size))]
          [bytes (%new-bytes size)]
          [at 0])
     (do ([i 0 (+ i 1)]) ((>= i (string-length text)))
-      (%encode (char->integer (string-ref text i)) (lambda (byte) (%byte-set! bytes at byte) (set! at (+ at 1)))))
+      (%encode (char->integer (string-ref text i))
+               (lambda (byte) (%byte-set! bytes at byte) (set! at (+ at 1)))))
     (unless %symbol-table
       (set! %symbol-table (make-vector 64 #f))
       (for-each (lambda (symbol) (%intern symbol)) %symbols))
@@ -181,8 +192,10 @@
   (let* ([table %symbol-table]
          [size (vector-length table)]
          [count (%byte-count bytes)]
-         [hash (do ([i 0 (+ i 1)] [hash 0 (%remainder (+ (* hash 1000003) (%byte-ref bytes i)) 2147483647)])
-                   ((>= i count) hash))])
+         [hash
+          (do ([i 0 (+ i 1)]
+               [hash 0 (%remainder (+ (* hash 1000003) (%byte-ref bytes i)) 2147483647)])
+              ((>= i count) hash))])
     (let probe ([slot (%remainder hash size)])
       (let ([known (vector-ref table slot)])
         (cond [(not known)
@@ -195,6 +208,7 @@
                bytes]
               [(and (= (%byte-count known) count)
                     (let same? ([i 0])
-                      (or (>= i count) (and (= (%byte-ref known i) (%byte-ref bytes i)) (same? (+ i 1))))))
+                      (or (>= i count)
+                          (and (= (%byte-ref known i) (%byte-ref bytes i)) (same? (+ i 1))))))
                known]
               [else (probe (%remainder (+ slot 1) size))])))))

@@ -1,12 +1,18 @@
 //! The core language as an outline. The library's shared procedures are left out.
 
 use lectern_source::{Outline, Span, with_stack};
+use rustc_hash::FxHashMap;
 
 use crate::analyze::{Closures, Flow};
 use crate::program::{Constant, Expr, Lambda, Op, Program, Role, Var};
 
 pub(crate) fn outline(program: &Program, analysis: Option<&(Flow, Closures)>) -> Outline {
-    let mut printer = Printer { program, analysis, outline: Outline::default() };
+    let mut printer = Printer {
+        program,
+        analysis,
+        outline: Outline::default(),
+        temporaries: FxHashMap::default(),
+    };
     printer.expr(program[program.main].body);
     printer.outline
 }
@@ -15,6 +21,8 @@ struct Printer<'p, 'a> {
     program: &'p Program<'a>,
     analysis: Option<&'p (Flow, Closures)>,
     outline: Outline,
+    /// The number of each variable that has no name, in order of appearance.
+    temporaries: FxHashMap<Var, usize>,
 }
 
 fn span(offset: Option<u32>) -> Span {
@@ -22,11 +30,14 @@ fn span(offset: Option<u32>) -> Span {
 }
 
 impl Printer<'_, '_> {
-    fn name(&self, var: Var) -> String {
+    fn name(&mut self, var: Var) -> String {
         let procedure = self.program[var].procedure.and_then(|lambda| self.program[lambda].name);
         match self.program[var].name.or(procedure) {
             Some(name) => name.text.to_owned(),
-            None => format!("t.{}", var.as_u32()),
+            None => {
+                let next = self.temporaries.len() + 1;
+                format!("t.{}", self.temporaries.entry(var).or_insert(next))
+            }
         }
     }
 
@@ -70,7 +81,14 @@ impl Printer<'_, '_> {
             None => {}
         }
         self.outline.open(label, span(node.site.offset));
-        with_stack(|| program.parts(expr).iter().for_each(|&part| self.expr(part)));
+        let parts = program.parts(expr);
+        for (index, &part) in parts.iter().enumerate() {
+            // A definition that analysis has done away with leaves a constant behind.
+            let is_idle = matches!((node.op, program[part].op), (Op::Sequence, Op::Constant(_)));
+            if !is_idle || index + 1 == parts.len() {
+                with_stack(|| self.expr(part));
+            }
+        }
         if let Op::Loop(lambda) = node.op {
             self.procedure(lambda);
         }
