@@ -4,9 +4,11 @@
 use std::path::PathBuf;
 use std::{env, fs, io};
 
+type Property = fn(char) -> i32;
+
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
-    let properties: [(&str, fn(char) -> i32); 5] = [
+    let properties: [(&str, Property); 5] = [
         ("upcase", |c| distance(c, c.to_uppercase())),
         ("downcase", |c| distance(c, c.to_lowercase())),
         ("alphabetic", |c| c.is_alphabetic().into()),
