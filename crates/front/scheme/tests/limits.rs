@@ -17,6 +17,7 @@ const NESTINGS: &[(&str, &str, &str, usize)] = &[
     ("(+ 1 ", "0", ")", 1),
     ("(if (read) 1 ", "2", ")", 1),
     ("(lambda () ", "1", ")", 1),
+    ("(define (f) ", "", " (f))", 1),
     ("((lambda (x) ", "x", ") 1)", 2),
     ("(let loop () ", "(loop)", ")", 1),
     ("(list ", "", ")", 1),

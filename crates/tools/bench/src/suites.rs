@@ -36,6 +36,15 @@ pub(crate) const SUITES: &[Suite] = &[
     },
     COOL,
     Suite { name: "cool-jvm", target: Target::Jvm, ..COOL },
+    Suite {
+        name: "scheme",
+        folder: "scheme",
+        extension: "ss",
+        target: Target::Native,
+        run_peers: &[Compiler { name: "Chez Scheme", kind: Kind::Chez }],
+        build_peers: &[],
+        generate: None,
+    },
 ];
 
 pub(crate) struct Suite {
@@ -103,6 +112,8 @@ enum Kind {
     Native(&'static [&'static str]),
     /// `javac` on the twin in Java, whose class `Main` then runs with these flags.
     Java(&'static [&'static str]),
+    /// `compile-program`, through the script beside the benchmarks.
+    Chez,
 }
 
 pub(crate) const fn native(name: &'static str, flags: &'static [&'static str]) -> Compiler {
@@ -124,6 +135,11 @@ impl Compiler {
                 (build, run) = (Command::new("javac"), Command::new("java"));
                 build.arg(source.with_extension("java")).arg("-d").arg(&classes);
                 run.args(flags).arg("-cp").arg(classes).arg("Main");
+            }
+            Kind::Chez => {
+                (build, run) = (Command::new("chezscheme"), Command::new("chezscheme"));
+                build.args(["--script", "chez.scm"]).arg(source).arg(output);
+                run.arg("--program").arg(output);
             }
         }
         build.current_dir(source.parent().unwrap_or(source));

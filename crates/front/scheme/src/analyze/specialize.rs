@@ -89,7 +89,7 @@ impl Specializer<'_, '_> {
 
     fn visit_as(&mut self, original: Lambda, instance: Lambda) {
         let outer = self.instance[original].replace(instance);
-        self.walk(self.program[instance].body);
+        with_stack(|| self.walk(self.program[instance].body));
         self.instance[original] = outer;
     }
 

@@ -288,7 +288,7 @@ impl<'a, 'r> Expander<'a, 'r> {
         self.scoped(|this| {
             let params: smallvec::SmallVec<_> =
                 names.map(|name| this.declare(name, None)).collect();
-            this.program[lambda].body = body(this, &params);
+            this.program[lambda].body = with_stack(|| body(this, &params));
             this.program[lambda].params = params;
         });
         self.lambda_depth -= 1;

@@ -5,8 +5,7 @@ use logos::{FilterResult, Lexer, Logos};
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(utf8 = false)]
 #[logos(skip br"[ \t\r\n\x0b\x0c]+")]
-#[logos(skip(br";[^\n\r]*", allow_greedy = true))]
-#[logos(skip(br"#![ /][^\n]*", allow_greedy = true))]
+#[logos(skip(br"(;|#![ /])[^\n\r]*", allow_greedy = true))]
 pub(crate) enum Kind {
     #[regex(br"[(\[]")]
     Open,
