@@ -52,8 +52,7 @@ pub(crate) enum Op {
     Increment(Var, i16),
     Jump(Opcode, Label),
     Switch(Box<[(i32, Label)]>, Label),
-    /// Ends a protected range, in which nothing that the handler reads is written. To the flow of
-    /// values it is therefore a conditional jump.
+    /// Ends a protected range, from anywhere in which control may pass to the handler.
     Catch {
         start: Label,
         handler: Label,

@@ -43,6 +43,8 @@ pub(super) struct Liveness<'a> {
     /// The ops from one label to the next. Jumps may leave from anywhere within.
     stretches: Vec<Range<usize>>,
     stretch_of: SecondaryMap<Label, usize>,
+    /// For each stretch, the handlers of the protected ranges that it lies in.
+    handlers: Vec<smallvec::SmallVec<[Label; 2]>>,
     /// One for each stretch, and an empty one for the end.
     live_in: Vec<Row>,
 }
@@ -57,8 +59,18 @@ impl<'a> Liveness<'a> {
             }
         }
         stretches.push(start..routine.ops.len());
+        let mut handlers = vec![smallvec::SmallVec::new(); stretches.len()];
+        for (last, stretch) in stretches.iter().enumerate() {
+            for op in &routine.ops[stretch.clone()] {
+                if let Op::Catch { start, handler, .. } = *op {
+                    handlers[stretch_of[start]..=last]
+                        .iter_mut()
+                        .for_each(|list| list.push(handler));
+                }
+            }
+        }
         let live_in = vec![Row::empty(routine); stretches.len() + 1];
-        let mut liveness = Liveness { routine, stretches, stretch_of, live_in };
+        let mut liveness = Liveness { routine, stretches, stretch_of, handlers, live_in };
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for stretch in (0..liveness.stretches.len()).rev() {
@@ -87,6 +99,10 @@ impl<'a> Liveness<'a> {
                 op @ (Op::Store(var) | Op::Increment(var, _)) => {
                     visit(at, *var, &live);
                     live.set(*var, matches!(op, Op::Increment(..)));
+                    // A handler may take over before the write, and find the old value.
+                    for &handler in &self.handlers[stretch] {
+                        live.add_all(&self.live_in[self.stretch_of[handler]]);
+                    }
                 }
                 op => {
                     if !op.falls_through() {
@@ -97,5 +113,28 @@ impl<'a> Liveness<'a> {
             }
         }
         live
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use lectern_classfile::Opcode;
+
+    use super::*;
+    use crate::routine::Callee;
+
+    #[test]
+    fn a_handler_keeps_alive_what_its_range_overwrites() {
+        let mut routine = Routine::new(&Callee::new("f", vec![], Some("I".into())));
+        let value = routine.variable("I");
+        let start = routine.here();
+        routine.int(1);
+        routine.store(value);
+        let after = routine.catch(start, "java/lang/Throwable");
+        routine.op(Opcode::Pop);
+        routine.place(after);
+        routine.load(value);
+        routine.op(Opcode::Ireturn);
+        assert!(Liveness::of(&routine).at_entry().contains(value));
     }
 }
