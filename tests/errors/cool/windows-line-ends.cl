@@ -1,0 +1,4 @@
+class Main inherits IO {
+  main() : Object { out_string("two \
+lines") };
+};
