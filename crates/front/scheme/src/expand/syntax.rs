@@ -6,6 +6,19 @@ use crate::primitives::Prim;
 use crate::program::{Expr, Exprs, Lambda, Op, Var};
 use crate::read::{Datum, Form};
 
+/// The rest of R7RS's syntax. To read the parts of such a form as a call's would only add errors.
+const UNSUPPORTED: [&str; 9] = [
+    "case-lambda",
+    "cond-expand",
+    "define-values",
+    "delay",
+    "delay-force",
+    "guard",
+    "let*-values",
+    "let-values",
+    "parameterize",
+];
+
 /// How each special form is written.
 pub(super) fn shape(keyword: &str) -> Option<&'static str> {
     Some(match keyword {
@@ -119,6 +132,9 @@ impl<'a> Expander<'a, '_> {
             ("import", _) => self.error(form, "`import` must stand at the start of the program"),
             ("define-syntax" | "let-syntax" | "letrec-syntax", _) => {
                 self.error(&form.items()[0], "macros are not supported")
+            }
+            _ if UNSUPPORTED.contains(&keyword) => {
+                self.error(&form.items()[0], format!("`{keyword}` is not supported"))
             }
             ("true", []) if is_weekly => self.only(Kinds::TRUE),
             ("false", []) if is_weekly => self.only(Kinds::FALSE),
