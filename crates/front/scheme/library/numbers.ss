@@ -15,7 +15,9 @@
 
 (define-inline (%number x) (%expect-number x) x)
 
-(define-inline (+ . terms) (%fold (lambda (a b) (+ a b)) 0 terms))
+;; Starting from 0 would lose the sign of -0.0.
+(define-inline (+ . terms)
+  (if (null? terms) 0 (%fold (lambda (a b) (+ a b)) (%number (car terms)) (cdr terms))))
 
 (define-inline (* . factors) (%fold (lambda (a b) (* a b)) 1 factors))
 
@@ -178,7 +180,39 @@
          (%fail-expected "an integer power for a negative base" power)]
         ;; The maths libraries disagree on these.
         [(or (= base 1.0) (and (= base -1.0) (= (%abs power) +inf.0))) 1.0]
-        [else (%pow base power)]))
+        [else (%refine-power (%pow base power) base 0.0 power)]))
+
+;; The maths library may miss by a last digit, which shows in `(expt 10.0 -5)` and `(exp 1)`. So a
+;; whole power is computed again from pairs of flonums, whose sums have twice the precision (Dekker,
+;; 1971). The base is `high + low`. The bounds keep every step clear of overflow and underflow.
+(define (%refine-power estimate high low power)
+  (if (and (<= 1.0 (%abs power) 1024.0) (= (%round power) power) (< 1e-280 (%abs estimate) 1e280))
+      (let step ([high high] [low low] [count (%truncate (%abs power))] [result 1.0] [rest 0.0])
+        (cond [(odd? count)
+               (%long-product result rest high low
+                              (lambda (result rest) (step high low (- count 1) result rest)))]
+              [(> count 0)
+               (%long-product high low high low
+                              (lambda (high low) (step high low (%quotient count 2) result rest)))]
+              [(> power 0.0) result]
+              [else (let ([inverse (/ 1.0 result)])
+                      (%long-product inverse 0.0 result rest
+                                     (lambda (one excess) (+ inverse (* inverse (- 1.0 one excess))))))]))
+      estimate))
+
+;; Gives `take` the product of two such pairs, as another.
+(define-inline (%long-product a a-low b b-low take)
+  (let* ([a-top (%top-half a)] [a-bottom (- a a-top)]
+         [b-top (%top-half b)] [b-bottom (- b b-top)]
+         [product (* a b)]
+         [lost (+ (- (* a-top b-top) product) (* a-top b-bottom) (* a-bottom b-top) (* a-bottom b-bottom))]
+         [low (+ lost (* a b-low) (* a-low b))]
+         [high (+ product low)])
+    (take high (- low (- high product)))))
+
+;; The first 26 bits.
+(define-inline (%top-half x)
+  (let ([scaled (* x 134217729.0)]) (- scaled (- scaled x))))
 
 (define-checked (%fixnum-power base power)
   (if (< power 0)
@@ -187,7 +221,8 @@
         (let ([result (if (odd? power) (* result base) result)])
           (if (<= power 1) result (step (* base base) (%quotient power 2) result))))))
 
-(define-inline (exp x) (%exp (inexact x)))
+(define-inline (exp x)
+  (let ([x (inexact x)]) (%refine-power (%exp x) 2.718281828459045 1.4456468917292502e-16 x)))
 
 (define-inline (log x) (%log (%not-negative x)))
 (define-inline (log x base) (/ (log x) (log base)))

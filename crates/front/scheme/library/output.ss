@@ -64,8 +64,9 @@
   (newline))
 
 (define-inline (%write-result x)
-  (write x)
-  (newline))
+  (if (%values? x)
+      (for-each (lambda (each) (write each) (newline)) (%values-list x))
+      (begin (write x) (newline))))
 
 ;; While a value with cycles is printed: a pair for each container that needs a label, with the
 ;; label once it has been printed.

@@ -1,0 +1,8 @@
+(write (list (exp 1) (exp 0) (exp -1) (exp 0.5) (exp 710) (exp -800) (exp +nan.0)))
+(newline)
+(write (map (lambda (n) (expt 10.0 n)) '(-5 -4 -17 23 -200 200 308 309 -400)))
+(newline)
+(write (list (expt -1.5 3) (expt -2.0 -3) (expt 1.1 1000) (expt -0.0 3) (expt 0.0 -1) (expt 2 0.5)))
+(newline)
+(write (list (apply + '(-0.0)) (apply + '(-0.0 -0.0 -0.0)) (apply + '()) (apply + '(1 2 3))))
+(newline)
