@@ -90,11 +90,7 @@ impl Lowerer<'_, '_> {
                     ),
                     _ => this.symbol(sort.description().as_bytes()),
                 };
-                let failure = this.program.failures.expected;
-                let kinds = this.flow.var_kinds(this.program[failure].params[1]);
-                let culprit = this
-                    .convert(Val { ir: params[1], kinds }, super::values::representation(kinds));
-                this.fail(failure, &[params[0], description, culprit]);
+                this.fail(this.program.failures.expected, params[0], &[description, params[1]]);
             });
         let args = &[self.site(), self.convert(value, Type::Any)];
         self.b.check(holds, Failure { function, args });
@@ -104,7 +100,7 @@ impl Lowerer<'_, '_> {
     pub(super) fn failure(&mut self, cause: &'static str) -> FuncId {
         self.helper(Helper::Fail(cause), "fail", (&[Type::I64], Type::Void), |this, params| {
             let cause = this.symbol(cause.as_bytes());
-            this.fail(this.program.failures.plain, &[params[0], cause]);
+            this.fail(this.program.failures.plain, params[0], &[cause]);
         })
     }
 
@@ -127,8 +123,8 @@ impl Lowerer<'_, '_> {
             "fail index",
             (&[Type::I64; 3], Type::Void),
             |this, params| {
-                let args = [params[0], this.scaled(params[1]), this.scaled(params[2])];
-                this.fail(this.program.failures.index, &args);
+                let args = [this.scaled(params[1]), this.scaled(params[2])];
+                this.fail(this.program.failures.index, params[0], &args);
             },
         );
         let args = &[self.site(), plain, length];
@@ -149,13 +145,20 @@ impl Lowerer<'_, '_> {
             .clauses(lambda)
             .map(|clause| (program[clause].required(), program[clause].has_rest));
         let (least, most) = arity_range(clauses);
-        let args = [self.renamed_site(site, who), self.fixnum(least), self.fixnum(most), count];
-        self.fail(program.failures.arity, &args);
+        let site = self.renamed_site(site, who);
+        let args = [self.fixnum(least), self.fixnum(most), count];
+        self.fail(program.failures.arity, site, &args);
     }
 
-    fn fail(&mut self, failure: Lambda, args: &[Value]) {
+    /// The library calls these procedures too, so their parameters may have any representation.
+    fn fail(&mut self, failure: Lambda, site: Value, details: &[Value]) {
+        let mut args = vec![site];
+        for (&param, &ir) in self.program[failure].params.iter().zip(details) {
+            let detail = Val { ir, kinds: self.flow.var_kinds(param) };
+            args.push(self.convert(detail, self.var_type(param)));
+        }
         let function = self.function(failure);
-        self.b.call(function, args);
+        self.b.call(function, &args);
         self.b.unreachable();
     }
 
