@@ -92,6 +92,11 @@
 (define-inline (assoc x list) (%entry (lambda (key) (equal? x key)) list))
 (define-inline (assoc x list same?) (%entry (lambda (key) (same? x key)) list))
 
+;; An error in `car` as a value would name `car`, and not the procedure that the program called.
+(define-inline (%cars lists) (map (lambda (list) (car list)) lists))
+
+(define-inline (%cdrs lists) (map (lambda (list) (cdr list)) lists))
+
 ;; The first pair of the result is a stand-in, so that `f` is called from one place only.
 (define-inline (map f list)
   (let ([head (%stand-in)])
@@ -103,8 +108,8 @@
         ((or (null? a) (null? b)) (cdr head)))))
 (define (map f first . more)
   (let ([head (%stand-in)])
-    (do ([lists (cons first more) (map cdr lists)]
-         [last head (%extend! last (%apply f (map car lists)))])
+    (do ([lists (cons first more) (%cdrs lists)]
+         [last head (%extend! last (%apply f (%cars lists)))])
         ((memq '() lists) (cdr head)))))
 
 (define-inline (for-each f list)
@@ -114,8 +119,8 @@
   (do ([a first (cdr a)] [b second (cdr b)]) ((or (null? a) (null? b)))
     (f (car a) (car b))))
 (define (for-each f first . more)
-  (do ([lists (cons first more) (map cdr lists)]) ((memq '() lists))
-    (%apply f (map car lists))))
+  (do ([lists (cons first more) (%cdrs lists)]) ((memq '() lists))
+    (%apply f (%cars lists))))
 
 (define-inline (filter keep? list)
   (let ([head (%stand-in)])
