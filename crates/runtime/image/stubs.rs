@@ -136,30 +136,33 @@ lectern_host_allocate:
     leave
     ret
 
-    // r11: a slot that is about to get a young pointer. It need not be remembered if it is young
-    // itself, nor if it holds a young pointer already.
+    // r11: a slot outside the nursery that is about to get a young pointer. It need not be
+    // remembered again if it holds a young pointer already, or was the last to be remembered.
 lectern_remember:
-    bt r11, {young}
-    jc 3f
     push rax
     mov rax, [r11]
     test al, 1
-    jnz 4f
+    jnz 3f
     bt rax, {young}
     jc 2f
-4:  mov rax, [rip + {remembered} + 8]
+3:  mov rax, [rip + {remembered} + 8]
     cmp rax, [rip + {remembered} + 16]
     je 5f
-    inc qword ptr [rip + {remembered} + 8]
     shl rax, 3
+    jz 4f
     add rax, [rip + {remembered}]
+    cmp r11, [rax - 8]
+    je 2f
+    sub rax, [rip + {remembered}]
+4:  add rax, [rip + {remembered}]
     mov [rax], r11
+    inc qword ptr [rip + {remembered} + 8]
 2:  pop rax
-3:  ret
+    ret
 5:  save_all
     call {make_room}
     restore_all
-    jmp 4b
+    jmp 3b
 
     // rdi: the exception.
 lectern_raise:
