@@ -40,7 +40,7 @@ fn nested([before, open, core, close, after]: [&str; 5], depth: usize) -> String
 #[test]
 fn nesting_works_up_to_the_limit() {
     for &nesting in NESTINGS {
-        assert_eq!(nested(nesting, 9_990), "", "{nesting:?}");
+        assert_eq!(nested(nesting, 9_999), "", "{nesting:?}");
     }
 }
 

@@ -16,15 +16,16 @@ pub(crate) const SIZES: &[Size] = &[
 
 pub(crate) struct Size {
     pub name: &'static str,
-    lines: usize,
-    is_one_function: bool,
+    pub lines: usize,
+    pub is_one_function: bool,
 }
 
-pub(crate) fn cmm(size: &Size) -> String {
-    program(size, "int main(string argv[])", "cin >> seed;", "cout << total << endl;")
+/// A program in C--, and its twin in C.
+pub(crate) fn cmm(size: &Size) -> [String; 2] {
+    [program(size, "int main(string argv[])", "cin >> seed;", "cout << total << endl;"), c(size)]
 }
 
-pub(crate) fn c(size: &Size) -> String {
+fn c(size: &Size) -> String {
     let (read, print) = (r#"if (scanf("%d", &seed) != 1) return 1;"#, r#"printf("%ld\n", total);"#);
     "#include <stdio.h>\n".to_owned() + &program(size, "int main(void)", read, print)
 }

@@ -3,6 +3,7 @@
 
 mod assembler;
 mod generate;
+mod generate_ada;
 mod measure;
 mod suites;
 mod table;

@@ -45,6 +45,15 @@ pub(crate) const SUITES: &[Suite] = &[
         build_peers: &[],
         generate: None,
     },
+    Suite {
+        name: "adacs",
+        folder: "adacs",
+        extension: "adb",
+        target: Target::Native,
+        run_peers: &[Compiler { name: "gnatmake", kind: Kind::Gnat }],
+        build_peers: &[native("gcc", C), native("clang-19", C)],
+        generate: Some(crate::generate_ada::twins),
+    },
 ];
 
 pub(crate) struct Suite {
@@ -57,8 +66,11 @@ pub(crate) struct Suite {
     pub run_peers: &'static [Compiler],
     /// They compile the generated program's twin in C.
     pub build_peers: &'static [Compiler],
-    generate: Option<fn(&Size) -> String>,
+    generate: Option<Generator>,
 }
+
+/// Makes a program and its twin in C.
+type Generator = fn(&Size) -> [String; 2];
 
 /// What lectern builds for.
 pub(crate) enum Target {
@@ -76,7 +88,8 @@ impl Suite {
     pub(crate) fn write_twins(&self, size: &Size, folder: &Path) -> io::Result<[PathBuf; 3]> {
         let paths = [self.extension, "c", "in"].map(|e| folder.join(size.name).with_extension(e));
         let generate = self.generate.expect("the size is one of this suite's");
-        let texts = [generate(size), generate::c(size), generate::INPUT.to_owned()];
+        let [ours, theirs] = generate(size);
+        let texts = [ours, theirs, generate::INPUT.to_owned()];
         paths.iter().zip(texts).try_for_each(|(path, text)| fs::write(path, text))?;
         Ok(paths)
     }
@@ -114,6 +127,7 @@ enum Kind {
     Java(&'static [&'static str]),
     /// `compile-program`, through the script beside the benchmarks.
     Chez,
+    Gnat,
 }
 
 pub(crate) const fn native(name: &'static str, flags: &'static [&'static str]) -> Compiler {
@@ -140,6 +154,13 @@ impl Compiler {
                 (build, run) = (Command::new("chezscheme"), Command::new("chezscheme"));
                 build.args(["--script", "chez.scm"]).arg(source).arg(output);
                 run.arg("--program").arg(output);
+            }
+            // It leaves files where it runs, so that is the output's folder.
+            Kind::Gnat => {
+                let mut build = Command::new("gnatmake");
+                build.args(["-f", "-q", "-O2", "-gnatn"]).arg(source).arg("-o").arg(output);
+                build.current_dir(output.parent().unwrap_or(output));
+                return (build, Command::new(output));
             }
         }
         build.current_dir(source.parent().unwrap_or(source));

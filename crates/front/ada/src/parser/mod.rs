@@ -235,11 +235,13 @@ impl Parser<'_> {
 
     /// Parses something that can hold its own kind, unless that passes the limit on nesting.
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        self.cursor.enter().then(|| {
-            let result = lectern_source::with_stack(|| parse(self));
-            self.cursor.leave();
-            result
-        })
+        if !self.cursor.enter() {
+            self.is_damaged = true;
+            return None;
+        }
+        let result = lectern_source::with_stack(|| parse(self));
+        self.cursor.leave();
+        Some(result)
     }
 
     // Errors.

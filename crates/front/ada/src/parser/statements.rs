@@ -14,7 +14,12 @@ impl Parser<'_> {
         let first = self.cursor.position();
         while !matches!(self.peek(), End | Elsif | Else | When | Exception | EndOfFile) {
             let (start, position) = (self.span(), self.cursor.position());
-            let kind = self.nested(Self::statement).unwrap_or(StmtKind::Error);
+            let is_simple = matches!(self.peek(), Name | Null | Return)
+                && !matches!(self.nth(1), Colon | Comma);
+            let kind = match is_simple {
+                true => self.statement(),
+                false => self.nested(Self::statement).unwrap_or(StmtKind::Error),
+            };
             if self.cursor.position() == position {
                 self.cursor.advance();
             }
