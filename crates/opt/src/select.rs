@@ -76,19 +76,21 @@ fn convertible(
 /// start meanwhile, and a `select` would make all that follows wait.
 fn awaits_division(function: &Function, block: Block) -> bool {
     const STEPS: u32 = 3;
-    fn divides(function: &Function, value: Value, steps: u32) -> bool {
+    fn divides(function: &Function, block: Block, value: Value, steps: u32) -> bool {
         let inst = &function[value];
         match inst.op {
+            // One from further back, as from before a loop, is over by now.
+            _ if inst.block != block => false,
             Opcode::Div | Opcode::Rem | Opcode::UDiv | Opcode::URem => {
                 function.bits_of(inst.args[1]).is_none()
             }
             op if steps > 0 && op.has(Flags::PURE) => {
-                inst.args.iter().any(|&arg| divides(function, arg, steps - 1))
+                inst.args.iter().any(|&arg| divides(function, block, arg, steps - 1))
             }
             _ => false,
         }
     }
-    divides(function, ending(function, block).args[0], STEPS)
+    divides(function, block, ending(function, block).args[0], STEPS)
 }
 
 /// Whether each side only loads a field of the same object, as a step down a tree does. The object
