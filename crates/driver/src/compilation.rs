@@ -6,20 +6,17 @@ use std::time::Instant;
 
 use lectern_ir::text::{self, Annotations};
 use lectern_ir::{Module, Note, Stage, Timings, analysis};
-use lectern_source::{Diagnostic, Diagnostics, MessageFormat, Sources, Span};
+use lectern_source::{
+    Diagnostic, Diagnostics, Extent, MessageFormat, Sources, Span, Stage as View,
+};
 
-use crate::languages::{self, Extent};
+use crate::languages;
 use crate::targets::Run;
-use crate::{Error, Input, LANGUAGES, Language, Level, Options, TARGETS, Target};
+use crate::{Error, Input, Language, Level, Options, TARGETS, Target};
 
 /// Every stage that [`Compilation::show`] can print for some language, in the pipeline's order.
 pub fn stages() -> Vec<String> {
-    let mut stages: Vec<String> = vec![];
-    for &stage in LANGUAGES.iter().flat_map(|language| language.stages) {
-        if !stages.iter().any(|known| known == stage) {
-            stages.push(stage.to_owned());
-        }
-    }
+    let mut stages: Vec<String> = View::ALL.iter().map(|stage| stage.name().to_owned()).collect();
     stages.push("ir".to_owned());
     stages.extend(lectern_opt::pass_names());
     stages.extend(TARGETS.iter().filter_map(|target| Some(target.listing?.0.to_owned())));
@@ -91,9 +88,11 @@ impl Compilation {
     /// One of the [`stages`], as text. The source may be a fragment. A front end's stage is given
     /// if it was reached, even for a program that [`Compilation::is_refused`].
     pub fn show(&mut self, stage: &str) -> Result<String, Error> {
-        if let Some(show) = self.language.show.filter(|_| self.language.stages.contains(&stage)) {
+        let view = self.language.stages.iter().find(|view| view.name() == stage);
+        if let Some((show, &view)) = self.language.show.zip(view) {
             let mut text = String::new();
-            let outcome = self.front_end(|sources, found| text = show(stage, sources, found));
+            let outcome = self
+                .front_end(|sources, found| text = show(sources, view, found).unwrap_or_default());
             return if text.is_empty() || self.is_no_source {
                 outcome.map(|()| text)
             } else {

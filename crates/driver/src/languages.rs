@@ -4,7 +4,7 @@ use std::path::Path;
 
 use lectern_ada::Dialect;
 use lectern_ir::Module;
-use lectern_source::{Diagnostic, Diagnostics, Sources, Span};
+use lectern_source::{Diagnostic, Diagnostics, Extent, Sources, Span, Stage};
 
 pub const LANGUAGES: &[Language] = &[
     Language {
@@ -12,8 +12,8 @@ pub const LANGUAGES: &[Language] = &[
         extensions: &["cmm", "cpp"],
         compile: compile_cmm,
         check: |sources, found| lectern_cmm::check(sources, lectern_cmm::Mode::Program, found),
-        stages: &["tokens", "cst", "ast", "symbols", "typed"],
-        show: Some(show_cmm),
+        stages: Stage::ALL,
+        show: Some(lectern_cmm::show),
     },
     Language { extensions: &["ss", "scm"], ..scheme::<0>("scheme") },
     scheme::<1>("scheme-1"),
@@ -34,23 +34,19 @@ pub const LANGUAGES: &[Language] = &[
     Language {
         name: "cool",
         extensions: &["cl"],
-        compile: |sources, module, extent, found| {
-            lectern_cool::compile(sources, module, cool_mode(extent), found);
-        },
+        compile: lectern_cool::compile,
         check: |sources, found| {
-            lectern_cool::analyse(sources, lectern_cool::Mode::Program, found);
+            lectern_cool::analyse(sources, Extent::Program, found);
         },
-        stages: &["tokens", "cst", "ast", "symbols", "typed"],
-        show: Some(show_cool),
+        stages: Stage::ALL,
+        show: Some(lectern_cool::show),
     },
     Language {
         name: "cool-typed",
         extensions: &[],
-        compile: |sources, module, extent, found| {
-            lectern_cool_typed::compile(sources, module, cool_mode(extent), found);
-        },
+        compile: lectern_cool_typed::compile,
         check: |sources, found| {
-            lectern_cool_typed::analyse(sources, lectern_cool::Mode::Program, found);
+            lectern_cool_typed::analyse(sources, Extent::Program, found);
         },
         stages: &[],
         show: None,
@@ -58,36 +54,32 @@ pub const LANGUAGES: &[Language] = &[
     Language {
         name: "viper",
         extensions: &["vp"],
-        compile: compile_viper,
+        compile: lectern_viper::compile,
         check: lectern_viper::check,
-        stages: lectern_viper::STAGES,
-        show: Some(|stage, sources, found| {
-            lectern_viper::show(sources, stage, found).unwrap_or_default()
-        }),
+        stages: Stage::ALL,
+        show: Some(lectern_viper::show),
     },
     Language {
         name: "adacs",
         extensions: &["adacs"],
         compile: |sources, module, extent, found| {
-            lectern_ada::compile(sources, Dialect::AdaCs, extent == Extent::Fragment, module, found)
+            lectern_ada::compile(sources, Dialect::AdaCs, extent, module, found)
         },
         check: |sources, found| lectern_ada::check(sources, Dialect::AdaCs, found),
-        stages: lectern_ada::STAGES,
-        show: Some(|stage, sources, found| {
-            lectern_ada::show(sources, Dialect::AdaCs, stage, found).unwrap_or_default()
+        stages: Stage::ALL,
+        show: Some(|sources, stage, found| {
+            lectern_ada::show(sources, Dialect::AdaCs, stage, found)
         }),
     },
     Language {
         name: "ada",
         extensions: &["adb", "ada"],
         compile: |sources, module, extent, found| {
-            lectern_ada::compile(sources, Dialect::Core, extent == Extent::Fragment, module, found)
+            lectern_ada::compile(sources, Dialect::Core, extent, module, found)
         },
         check: |sources, found| lectern_ada::check(sources, Dialect::Core, found),
-        stages: lectern_ada::STAGES,
-        show: Some(|stage, sources, found| {
-            lectern_ada::show(sources, Dialect::Core, stage, found).unwrap_or_default()
-        }),
+        stages: Stage::ALL,
+        show: Some(|sources, stage, found| lectern_ada::show(sources, Dialect::Core, stage, found)),
     },
     Language {
         name: "ir",
@@ -109,19 +101,12 @@ pub struct Language {
     /// Finds all that `compile` would, and builds no more than it must.
     pub(crate) check: fn(&Sources, &mut Diagnostics),
     /// The stages before the IR that `show` can print.
-    pub stages: &'static [&'static str],
+    pub stages: &'static [Stage],
     pub(crate) show: Option<ShowStage>,
 }
 
-type ShowStage = fn(&str, &Sources, &mut Diagnostics) -> String;
-
-/// How much of a program the source must be.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Extent {
-    Program,
-    /// Functions with no main program, or bare statements, will do too.
-    Fragment,
-}
+/// Gives none if mistakes kept the stage from being reached.
+type ShowStage = fn(&Sources, Stage, &mut Diagnostics) -> Option<String>;
 
 impl Language {
     pub fn named(name: &str) -> Option<&'static Language> {
@@ -149,28 +134,9 @@ fn compile_cmm(sources: &Sources, module: &mut Module, extent: Extent, found: &m
     lectern_cmm::compile(sources, module, mode, found);
 }
 
-fn compile_viper(sources: &Sources, module: &mut Module, extent: Extent, found: &mut Diagnostics) {
-    let mode = match extent {
-        Extent::Program => lectern_viper::Mode::Program,
-        Extent::Fragment => lectern_viper::Mode::Fragment,
-    };
-    lectern_viper::compile(sources, module, mode, found);
-}
-
-fn show_cmm(stage: &str, sources: &Sources, found: &mut Diagnostics) -> String {
-    let stage = match stage {
-        "tokens" => lectern_cmm::Stage::Tokens,
-        "cst" => lectern_cmm::Stage::Cst,
-        "ast" => lectern_cmm::Stage::Ast,
-        "symbols" => lectern_cmm::Stage::Symbols,
-        _ => lectern_cmm::Stage::Typed,
-    };
-    lectern_cmm::show(sources, stage, found).unwrap_or_default()
-}
-
 /// The language of one week, or for 0 whichever of Scheme's languages a program is in.
 const fn scheme<const WEEK: u8>(name: &'static str) -> Language {
-    use lectern_scheme::{Stage, Week};
+    use lectern_scheme::Week;
     Language {
         name,
         extensions: &[],
@@ -178,35 +144,11 @@ const fn scheme<const WEEK: u8>(name: &'static str) -> Language {
             lectern_scheme::compile(sources, Week::numbered(WEEK), module, found);
         },
         check: |sources, found| lectern_scheme::check(sources, Week::numbered(WEEK), found),
-        stages: &["tokens", "cst", "ast", "typed"],
-        show: Some(|stage, sources, found| {
-            let stage = match stage {
-                "tokens" => Stage::Tokens,
-                "cst" => Stage::Cst,
-                "ast" => Stage::Ast,
-                _ => Stage::Typed,
-            };
-            lectern_scheme::show(sources, Week::numbered(WEEK), stage, found).unwrap_or_default()
+        stages: &[Stage::Tokens, Stage::Cst, Stage::Ast, Stage::Typed],
+        show: Some(|sources, stage, found| {
+            lectern_scheme::show(sources, Week::numbered(WEEK), stage, found)
         }),
     }
-}
-
-fn cool_mode(extent: Extent) -> lectern_cool::Mode {
-    match extent {
-        Extent::Program => lectern_cool::Mode::Program,
-        Extent::Fragment => lectern_cool::Mode::Fragment,
-    }
-}
-
-fn show_cool(stage: &str, sources: &Sources, found: &mut Diagnostics) -> String {
-    let stage = match stage {
-        "tokens" => lectern_cool::Stage::Tokens,
-        "cst" => lectern_cool::Stage::Cst,
-        "ast" => lectern_cool::Stage::Ast,
-        "symbols" => lectern_cool::Stage::Symbols,
-        _ => lectern_cool::Stage::Typed,
-    };
-    lectern_cool::show(sources, stage, found).unwrap_or_default()
 }
 
 fn compile_ir(sources: &Sources, module: &mut Module, extent: Extent, found: &mut Diagnostics) {

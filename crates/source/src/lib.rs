@@ -6,6 +6,7 @@ mod file;
 mod names;
 mod outline;
 mod render;
+mod request;
 mod scopes;
 mod stray;
 
@@ -15,5 +16,6 @@ pub use file::{Location, MAX_SOURCE_BYTES, SourceFile, Sources, Span, read_sourc
 pub use names::{Name, Names, closest};
 pub use outline::{Outline, OutlineRow, dump_tokens};
 pub use render::MessageFormat;
+pub use request::{Extent, Stage};
 pub use scopes::Scopes;
 pub use stray::Stray;

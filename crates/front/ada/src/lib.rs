@@ -20,7 +20,9 @@ mod show;
 mod typed;
 
 use lectern_ir::Module;
-use lectern_source::{Diagnostic, Diagnostics, SourceFile, Sources, Span, dump_tokens};
+use lectern_source::{
+    Diagnostic, Diagnostics, Extent, SourceFile, Sources, Span, Stage, dump_tokens,
+};
 
 use ast::Tree;
 use check::Checked;
@@ -33,21 +35,18 @@ pub enum Dialect {
     Core,
 }
 
-/// The stages that [`show`] can print.
-pub const STAGES: &[&str] = &["tokens", "cst", "ast", "symbols", "typed"];
-
 /// Adds a program to a module that has the library's declarations. A refused one adds nothing.
 /// A fragment is declarations followed by statements, with no unit around them.
 pub fn compile(
     sources: &Sources,
     dialect: Dialect,
-    is_fragment: bool,
+    extent: Extent,
     module: &mut Module,
     diagnostics: &mut Diagnostics,
 ) {
     let errors = diagnostics.error_count();
     if let Some((file, tree, Checked { program, .. })) =
-        analyse(sources, dialect, is_fragment, diagnostics)
+        analyse(sources, dialect, extent, diagnostics)
         && diagnostics.error_count() == errors
     {
         drop(tree);
@@ -57,20 +56,20 @@ pub fn compile(
 
 /// Finds all that [`compile`] would report of a whole program.
 pub fn check(sources: &Sources, dialect: Dialect, diagnostics: &mut Diagnostics) {
-    analyse(sources, dialect, false, diagnostics);
+    analyse(sources, dialect, Extent::Program, diagnostics);
 }
 
-/// One of the [`STAGES`] of a program or a fragment as text, with the mistakes found up to there.
+/// A stage of a program or a fragment as text, with the mistakes found up to there.
 /// None if they kept it from being reached.
 pub fn show(
     sources: &Sources,
     dialect: Dialect,
-    stage: &str,
+    stage: Stage,
     diagnostics: &mut Diagnostics,
 ) -> Option<String> {
-    if let "symbols" | "typed" = stage {
-        let (file, tree, checked) = analyse(sources, dialect, true, diagnostics)?;
-        let outline = if stage == "symbols" {
+    if let Stage::Symbols | Stage::Typed = stage {
+        let (file, tree, checked) = analyse(sources, dialect, Extent::Fragment, diagnostics)?;
+        let outline = if stage == Stage::Symbols {
             show::symbols(&checked)
         } else {
             show::tree(&tree, file, Some(&checked))
@@ -79,24 +78,27 @@ pub fn show(
     }
     let file = only_file(sources, diagnostics)?;
     let tokens = lexer::tokenize(file, dialect, diagnostics);
-    if stage == "tokens" {
+    if stage == Stage::Tokens {
         return Some(dump_tokens(file, &tokens));
     }
-    let outline =
-        show::tree(&parser::parse(file, &tokens, dialect, true, diagnostics).tree, file, None);
-    Some(if stage == "cst" { outline.with_tokens(file, &tokens) } else { outline }.to_string())
+    let outline = show::tree(
+        &parser::parse(file, &tokens, dialect, Extent::Fragment, diagnostics).tree,
+        file,
+        None,
+    );
+    Some(if stage == Stage::Cst { outline.with_tokens(file, &tokens) } else { outline }.to_string())
 }
 
 fn analyse<'a>(
     sources: &'a Sources,
     dialect: Dialect,
-    is_fragment: bool,
+    extent: Extent,
     diagnostics: &mut Diagnostics,
 ) -> Option<(&'a SourceFile, Tree, Checked)> {
     let file = only_file(sources, diagnostics)?;
     let tokens = lexer::tokenize(file, dialect, diagnostics);
     let parser::Parsed { tree, names, is_worth_checking } =
-        parser::parse(file, &tokens, dialect, is_fragment, diagnostics);
+        parser::parse(file, &tokens, dialect, extent, diagnostics);
     drop(tokens);
     let checked =
         is_worth_checking.then(|| check::check(&tree, names, file, dialect, diagnostics))?;

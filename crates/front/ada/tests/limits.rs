@@ -1,13 +1,13 @@
 //! Programs that are very long, very deep or broken off anywhere.
 
 use lectern_ada::Dialect;
-use lectern_source::{Diagnostics, MessageFormat, Sources};
+use lectern_source::{Diagnostics, Extent, MessageFormat, Sources};
 
 /// The messages for a program; what is accepted must verify.
 fn compile(text: &str, dialect: Dialect) -> String {
     let sources = Sources::single("t", text);
     let (mut module, mut found) = (lectern_library::declarations(), Diagnostics::default());
-    lectern_ada::compile(&sources, dialect, false, &mut module, &mut found);
+    lectern_ada::compile(&sources, dialect, Extent::Program, &mut module, &mut found);
     assert!(lectern_ir::verify(&module).is_empty(), "{text}");
     found.render(&sources, MessageFormat::Short)
 }

@@ -14,7 +14,7 @@ mod show;
 mod types;
 
 use lectern_ir::Module;
-use lectern_source::{Diagnostic, Diagnostics, SourceFile, Sources, dump_tokens};
+use lectern_source::{Diagnostic, Diagnostics, SourceFile, Sources, Stage, dump_tokens};
 
 use ast::Tree;
 use check::Checked;
@@ -32,16 +32,6 @@ pub enum Mode {
     /// that the module already has. The type `bytes` refers to a vector of `char`, such as a
     /// literal.
     Library,
-}
-
-/// What [`show`] can print.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
-    Tokens,
-    Cst,
-    Ast,
-    Symbols,
-    Typed,
 }
 
 /// Adds a program to a module that has the library's declarations. A refused one adds nothing.

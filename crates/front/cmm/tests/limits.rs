@@ -1,7 +1,7 @@
 //! Programs that are very long or very deep.
 
-use lectern_cmm::{Mode, Stage};
-use lectern_source::{Diagnostics, MessageFormat, Sources};
+use lectern_cmm::Mode;
+use lectern_source::{Diagnostics, MessageFormat, Sources, Stage};
 
 /// The messages for a `main` with this body; what is accepted must verify.
 fn messages(body: &str) -> String {

@@ -12,21 +12,14 @@ pub mod program;
 mod show;
 
 use lectern_ir::Module;
-use lectern_source::{Diagnostics, Location, Sources, Span};
+use lectern_source::{Diagnostics, Extent, Location, Sources, Span};
 
 use ast::Tree;
 use check::ErrorKind;
 pub use lower::lower;
 use parser::Recovery;
 use program::Program;
-pub use show::{Stage, show};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
-    Program,
-    /// As a handout prints it: classes with no `Main`, or bare features and expressions.
-    Fragment,
-}
+pub use show::show;
 
 /// Where the nodes of a tree stand in the program's files. A tree that was read from a dump has
 /// spans in the dump, and lines elsewhere.
@@ -55,27 +48,36 @@ impl Places for Sources {
 }
 
 /// Adds a program to a module that has the library's declarations. A refused one adds nothing.
-pub fn compile(sources: &Sources, module: &mut Module, mode: Mode, diagnostics: &mut Diagnostics) {
-    if let Some(program) = analyse(sources, mode, diagnostics) {
+pub fn compile(
+    sources: &Sources,
+    module: &mut Module,
+    extent: Extent,
+    diagnostics: &mut Diagnostics,
+) {
+    if let Some(program) = analyse(sources, extent, diagnostics) {
         lower(&program, sources, module);
     }
 }
 
 /// The checked program, unless it has errors.
-pub fn analyse(sources: &Sources, mode: Mode, diagnostics: &mut Diagnostics) -> Option<Program> {
-    let tree = parse(sources, mode, diagnostics)?;
-    analyse_tree(tree, mode, diagnostics)
+pub fn analyse(
+    sources: &Sources,
+    extent: Extent,
+    diagnostics: &mut Diagnostics,
+) -> Option<Program> {
+    let tree = parse(sources, extent, diagnostics)?;
+    analyse_tree(tree, extent, diagnostics)
 }
 
 /// As [`analyse`], for a program that is parsed already.
-pub fn analyse_tree(tree: Tree, mode: Mode, diagnostics: &mut Diagnostics) -> Option<Program> {
-    let (program, is_sound) = check_tree(tree, mode, diagnostics);
+pub fn analyse_tree(tree: Tree, extent: Extent, diagnostics: &mut Diagnostics) -> Option<Program> {
+    let (program, is_sound) = check_tree(tree, extent, diagnostics);
     is_sound.then_some(program)
 }
 
-fn check_tree(tree: Tree, mode: Mode, diagnostics: &mut Diagnostics) -> (Program, bool) {
+fn check_tree(tree: Tree, extent: Extent, diagnostics: &mut Diagnostics) -> (Program, bool) {
     let (program, mut errors) = check::check(tree);
-    if mode == Mode::Fragment {
+    if extent == Extent::Fragment {
         errors.retain(|error| {
             !matches!(error.kind, ErrorKind::NoMainClass | ErrorKind::NoMainMethod)
         });
@@ -85,7 +87,7 @@ fn check_tree(tree: Tree, mode: Mode, diagnostics: &mut Diagnostics) -> (Program
 }
 
 /// A tree with parts missing would only give false errors later, so there is none then.
-fn parse(sources: &Sources, mode: Mode, diagnostics: &mut Diagnostics) -> Option<Tree> {
+fn parse(sources: &Sources, extent: Extent, diagnostics: &mut Diagnostics) -> Option<Tree> {
     let errors_before = diagnostics.error_count();
     let mut tree = Tree::default();
     for file in sources.files() {
@@ -93,8 +95,8 @@ fn parse(sources: &Sources, mode: Mode, diagnostics: &mut Diagnostics) -> Option
         explain::lexical_errors(file, &mut tokens, diagnostics);
         if tokens.len() > 1 {
             let has_class = tokens.iter().any(|token| token.kind == lexer::Kind::Class);
-            let errors = match mode {
-                Mode::Fragment if !has_class => parser::parse_fragment(&tokens, &mut tree),
+            let errors = match extent {
+                Extent::Fragment if !has_class => parser::parse_fragment(&tokens, &mut tree),
                 _ => parser::parse(&tokens, &mut tree, Recovery::Balanced),
             };
             explain::syntax_errors(file, &tokens, &errors, diagnostics);

@@ -1,20 +1,12 @@
 //! The stages of the front end as text.
 
-use lectern_source::{Diagnostics, Outline, Sources, Span, Token, dump_tokens, with_stack};
+use lectern_source::{
+    Diagnostics, Extent, Outline, Sources, Span, Stage, Token, dump_tokens, with_stack,
+};
 
 use crate::ast::{Class, Declaration, ExprId, ExprKind, Feature, Symbols, Tree};
 use crate::program::{Body, Program};
-use crate::{Mode, explain, lexer};
-
-/// What [`show`] can print.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
-    Tokens,
-    Cst,
-    Ast,
-    Symbols,
-    Typed,
-}
+use crate::{explain, lexer};
 
 /// A stage of some classes as text, with the mistakes found up to that stage. None if they kept it
 /// from being reached.
@@ -30,7 +22,7 @@ pub fn show(sources: &Sources, stage: Stage, diagnostics: &mut Diagnostics) -> O
         };
         return Some(files.map(dump).collect());
     }
-    let tree = crate::parse(sources, Mode::Fragment, diagnostics)?;
+    let tree = crate::parse(sources, Extent::Fragment, diagnostics)?;
     Some(match stage {
         Stage::Cst => (files.enumerate())
             .map(|(index, file)| {
@@ -41,7 +33,7 @@ pub fn show(sources: &Sources, stage: Stage, diagnostics: &mut Diagnostics) -> O
             .collect(),
         Stage::Ast => outline(&tree, None, tree.classes.iter()).to_string(),
         _ => {
-            let (program, _) = crate::check_tree(tree, Mode::Fragment, diagnostics);
+            let (program, _) = crate::check_tree(tree, Extent::Fragment, diagnostics);
             match stage {
                 Stage::Symbols => symbols(&program).to_string(),
                 _ => {

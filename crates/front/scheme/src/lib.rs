@@ -21,25 +21,13 @@ mod words;
 
 use bumpalo::Bump;
 use lectern_ir::Module;
-use lectern_source::{Diagnostic, Diagnostics, Outline, SourceFile, Sources, dump_tokens};
+use lectern_source::{Diagnostic, Diagnostics, Outline, SourceFile, Sources, Stage, dump_tokens};
 
 use expand::{Dialect, expand};
 use program::Program;
 use read::{Form, Reader};
 use weeks::Feature;
 pub use weeks::{Operand, Operation, Statement, Week};
-
-/// What [`show`] can print.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
-    Tokens,
-    /// The s-expressions.
-    Cst,
-    /// The core language, after expansion.
-    Ast,
-    /// The same after analysis, with the kinds of value that each expression may have.
-    Typed,
-}
 
 /// Adds a program to a module that has the library's declarations. A refused one adds nothing.
 /// With no week, a valid program of any week is taken as that, and all else as everyday Scheme.
@@ -70,7 +58,8 @@ pub fn week_one(sources: &Sources, diagnostics: &mut Diagnostics) -> Option<Vec<
     })
 }
 
-/// A stage of a program as text. None if mistakes kept it from being reached.
+/// A stage of a program as text: `Cst` is the s-expressions, `Ast` the core language, and `Typed`
+/// adds the kinds of value that each expression may have. None if the stage was not reached.
 pub fn show(
     sources: &Sources,
     week: Option<Week>,
@@ -87,6 +76,7 @@ pub fn show(
             Ok(dump_tokens(file, &read::tokens(file)))
         }),
         Stage::Cst => with_forms(sources, diagnostics, |_, _, forms| Ok(outline(forms))),
+        Stage::Symbols => None,
         Stage::Ast | Stage::Typed => {
             with_reading(sources, week, diagnostics, |_, forms, reading| match reading {
                 Reading::Words(..) => outline(forms),

@@ -1,13 +1,12 @@
 //! Programs that are very long, very deep or damaged.
 
-use lectern_source::{Diagnostics, MessageFormat, Sources};
-use lectern_viper::{Mode, STAGES};
+use lectern_source::{Diagnostics, Extent, MessageFormat, Sources, Stage};
 
 /// The messages for a source; what is accepted must verify.
-fn compile(text: &str, mode: Mode) -> String {
+fn compile(text: &str, extent: Extent) -> String {
     let sources = Sources::single("t.vp", text);
     let (mut module, mut found) = (lectern_library::declarations(), Diagnostics::default());
-    lectern_viper::compile(&sources, &mut module, mode, &mut found);
+    lectern_viper::compile(&sources, &mut module, extent, &mut found);
     assert!(lectern_ir::verify(&module).is_empty(), "{text}");
     found.render(&sources, MessageFormat::Short)
 }
@@ -15,7 +14,7 @@ fn compile(text: &str, mode: Mode) -> String {
 /// The messages for a `main` with this body.
 fn messages(body: &str) -> String {
     let start = "def f(x: int): int { return x; } def main(): int { int x = 1; bool b = true;";
-    compile(&format!("{start} {body} return 0; }}"), Mode::Program)
+    compile(&format!("{start} {body} return 0; }}"), Extent::Program)
 }
 
 fn nestings(depth: usize) -> [String; 6] {
@@ -66,13 +65,13 @@ fn a_source_with_any_token_missing_is_refused_or_verifies() {
         if ( true ) { g ( x , charAt ( 'a' , 0 ) ) ; } else { } return x ; }"
         .split_whitespace()
         .collect();
-    assert_eq!(compile(&words.join(" "), Mode::Program), "");
+    assert_eq!(compile(&words.join(" "), Extent::Program), "");
     let mut refused = 0;
     for lost in 0..words.len() {
         let text = [&words[..lost], &words[lost + 1..]].concat().join(" ");
-        refused += usize::from(!compile(&text, Mode::Program).is_empty());
-        compile(&text, Mode::Fragment);
-        for stage in STAGES {
+        refused += usize::from(!compile(&text, Extent::Program).is_empty());
+        compile(&text, Extent::Fragment);
+        for &stage in Stage::ALL {
             lectern_viper::show(&Sources::single("t.vp", &*text), stage, &mut Default::default());
         }
     }

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use lectern_driver::{Error, Input, Language, MessageFormat};
-use lectern_source::{Diagnostics, Location, SourceFile, Span, Token, with_stack};
+use lectern_source::{Diagnostics, Extent, Location, SourceFile, Span, Token, with_stack};
 use lectern_viper::ast::{ExprId, ExprKind, Function, Operator, StmtId, StmtKind, Tree, Type};
-use lectern_viper::{CheckError, Checked, Kind, Mode, Problem, Rules};
+use lectern_viper::{CheckError, Checked, Kind, Problem, Rules};
 
 const SYNTAX_ERROR: u8 = 1;
 const OTHER_ERROR: u8 = 255;
@@ -29,7 +29,7 @@ pub struct Arguments {
 pub(crate) fn run(Arguments { file, lab, handout }: Arguments) -> Result<u8, Error> {
     let Input { sources, .. } = Input::read(&[file], Language::named("viper"))?;
     let (file, mut diagnostics) = (&sources.files()[0], Diagnostics::default());
-    let parsed = lectern_viper::parse(file, Mode::Program, &mut diagnostics);
+    let parsed = lectern_viper::parse(file, Extent::Program, &mut diagnostics);
     let mut errors = BufWriter::new(io::stderr().lock());
     let status = if let Some(token) = parsed.first_unexpected {
         syntax_error(&mut errors, file, token)

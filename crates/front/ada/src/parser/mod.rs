@@ -8,7 +8,9 @@ mod definitions;
 mod expressions;
 mod statements;
 
-use lectern_source::{Cursor, Diagnostic, Diagnostics, Names, SourceFile, Span, Token, TokenKind};
+use lectern_source::{
+    Cursor, Diagnostic, Diagnostics, Extent, Names, SourceFile, Span, Token, TokenKind,
+};
 
 use crate::Dialect;
 use crate::ast::{DeclKind, Ident, Tree};
@@ -42,7 +44,7 @@ pub(crate) fn parse(
     file: &SourceFile,
     tokens: &[Token<Kind>],
     dialect: Dialect,
-    is_fragment: bool,
+    extent: Extent,
     diagnostics: &mut Diagnostics,
 ) -> Parsed {
     let mut parser = Parser {
@@ -60,7 +62,7 @@ pub(crate) fn parse(
     };
     parser.tree.exprs.reserve(tokens.len() / 2);
     match dialect {
-        _ if is_fragment => parser.fragment(),
+        _ if extent == Extent::Fragment => parser.fragment(),
         Dialect::AdaCs => parser.packages(),
         Dialect::Core => parser.compilation_unit(),
     }

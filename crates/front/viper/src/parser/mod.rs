@@ -7,9 +7,10 @@ mod expressions;
 mod recovery;
 mod statements;
 
-use lectern_source::{Cursor, Diagnostic, Diagnostics, SourceFile, Span, Token, with_stack};
+use lectern_source::{
+    Cursor, Diagnostic, Diagnostics, Extent, SourceFile, Span, Token, with_stack,
+};
 
-use crate::Mode;
 use crate::ast::{Block, Function, Ident, Tree, Type, VarId, Variable};
 use crate::lexer::{self, Kind};
 use statements::Place;
@@ -23,7 +24,7 @@ pub struct Parsed {
     pub is_whole: bool,
 }
 
-pub fn parse(file: &SourceFile, mode: Mode, diagnostics: &mut Diagnostics) -> Parsed {
+pub fn parse(file: &SourceFile, extent: Extent, diagnostics: &mut Diagnostics) -> Parsed {
     let (tokens, first_blank) = lexer::tokenize(file, diagnostics);
     let mut parser = Parser {
         file,
@@ -34,7 +35,7 @@ pub fn parse(file: &SourceFile, mode: Mode, diagnostics: &mut Diagnostics) -> Pa
         is_whole: true,
         refused_arm: None,
     };
-    parser.program(mode);
+    parser.program(extent);
     let Parser { cursor, tree, first_unexpected, is_whole, .. } = parser;
     let is_whole = is_whole && !cursor.gave_up();
     diagnostics.extend(cursor.into_errors());
@@ -56,20 +57,20 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     /// program = function { function }
-    fn program(&mut self, mode: Mode) {
+    fn program(&mut self, extent: Extent) {
         loop {
             match self.kind() {
                 Kind::End => break,
                 Kind::Def => self.function(),
                 _ if self.skip_foreign_comment() => {}
-                kind if mode == Mode::Fragment && kind != Kind::RightBrace => {
+                kind if extent == Extent::Fragment && kind != Kind::RightBrace => {
                     let statement = self.statement(Place::Fragment);
                     self.tree.bare.push(statement);
                 }
                 _ => self.refuse_outside_function(),
             }
         }
-        if mode == Mode::Program && self.tokens.len() == 1 {
+        if extent == Extent::Program && self.tokens.len() == 1 {
             self.expected::<()>("`def`");
             self.is_whole = false;
         }
