@@ -14,10 +14,6 @@ use lectern_driver::{
 
 use arguments::{Command, Source};
 
-/// It asks for huge pages, and page faults are otherwise a fifth of a large build.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> ExitCode {
     let status = fault::guard(|| {
         perform(Command::of_process()).unwrap_or_else(|error| {
