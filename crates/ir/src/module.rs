@@ -175,6 +175,11 @@ impl Decls {
         }
     }
 
+    /// A function of the library, which a front end may take for granted.
+    pub fn routine(&self, name: &str) -> FuncId {
+        self.function_named(name).unwrap_or_else(|| panic!("the library has no `{name}`"))
+    }
+
     pub fn signature(&self, function: FuncId) -> &Signature {
         &self.types[self.functions[function].sig]
     }

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use crate::{Diagnostic, Diagnostics};
+
 /// The most source that one file may hold.
 pub const MAX_SOURCE_BYTES: u64 = 64 << 20;
 
@@ -132,6 +134,15 @@ impl Sources {
 
     pub fn files(&self) -> &[SourceFile] {
         &self.files
+    }
+
+    /// For a language whose programs are one file. A second is reported, with this message.
+    pub fn only_file(&self, refusal: &str, diagnostics: &mut Diagnostics) -> Option<&SourceFile> {
+        if let Some(second) = self.files.get(1) {
+            diagnostics.push(Diagnostic::error(second.span(0..0), refusal));
+            return None;
+        }
+        self.files.first()
     }
 
     /// The index in [`Sources::files`] of the file that holds a span.

@@ -27,6 +27,8 @@ use lectern_source::{
 use ast::Tree;
 use check::Checked;
 
+const ONE_FILE: &str = "an Ada program is a single file here";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
     /// The teaching language of Fischer and LeBlanc's *Crafting a Compiler*.
@@ -76,7 +78,7 @@ pub fn show(
         };
         return Some(outline.to_string());
     }
-    let file = only_file(sources, diagnostics)?;
+    let file = sources.only_file(ONE_FILE, diagnostics)?;
     let tokens = lexer::tokenize(file, dialect, diagnostics);
     if stage == Stage::Tokens {
         return Some(dump_tokens(file, &tokens));
@@ -95,7 +97,7 @@ fn analyse<'a>(
     extent: Extent,
     diagnostics: &mut Diagnostics,
 ) -> Option<(&'a SourceFile, Tree, Checked)> {
-    let file = only_file(sources, diagnostics)?;
+    let file = sources.only_file(ONE_FILE, diagnostics)?;
     let tokens = lexer::tokenize(file, dialect, diagnostics);
     let parser::Parsed { tree, names, is_worth_checking } =
         parser::parse(file, &tokens, dialect, extent, diagnostics);
@@ -103,15 +105,6 @@ fn analyse<'a>(
     let checked =
         is_worth_checking.then(|| check::check(&tree, names, file, dialect, diagnostics))?;
     Some((file, tree, checked))
-}
-
-fn only_file<'a>(sources: &'a Sources, diagnostics: &mut Diagnostics) -> Option<&'a SourceFile> {
-    if let Some(second) = sources.files().get(1) {
-        diagnostics
-            .push(Diagnostic::error(second.span(0..0), "an Ada program is a single file here"));
-        return None;
-    }
-    sources.files().first()
 }
 
 impl Dialect {

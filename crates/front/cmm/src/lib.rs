@@ -21,6 +21,8 @@ use check::Checked;
 pub use error::{CheckError, Problem};
 use show::Detail;
 
+const ONE_FILE: &str = "a C-- program is a single file";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     Program,
@@ -59,7 +61,7 @@ pub fn show(sources: &Sources, stage: Stage, diagnostics: &mut Diagnostics) -> O
             _ => show::tree(&tree, file, Detail::Typed(&checked)).to_string(),
         });
     }
-    let file = only_file(sources, diagnostics)?;
+    let file = sources.only_file(ONE_FILE, diagnostics)?;
     let tokens = lexer::tokenize(file, diagnostics);
     if stage == Stage::Tokens {
         return Some(dump_tokens(file, &tokens));
@@ -79,7 +81,7 @@ fn analyse<'a>(
     keeps_trail: bool,
     diagnostics: &mut Diagnostics,
 ) -> Option<(&'a SourceFile, Tree, Checked)> {
-    let file = only_file(sources, diagnostics)?;
+    let file = sources.only_file(ONE_FILE, diagnostics)?;
     let errors = diagnostics.error_count();
     let tokens = lexer::tokenize(file, diagnostics);
     let (tree, is_whole) = parser::parse(file, &tokens, diagnostics);
@@ -89,12 +91,4 @@ fn analyse<'a>(
         is_whole.then(|| check::check(&tree, mode, has_syntax_errors, keeps_trail))?;
     diagnostics.extend(checked.errors.drain(..).map(Diagnostic::from));
     Some((file, tree, checked))
-}
-
-fn only_file<'a>(sources: &'a Sources, diagnostics: &mut Diagnostics) -> Option<&'a SourceFile> {
-    if let Some(second) = sources.files().get(1) {
-        diagnostics.push(Diagnostic::error(second.span(0..0), "a C-- program is a single file"));
-        return None;
-    }
-    sources.files().first()
 }

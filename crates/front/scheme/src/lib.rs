@@ -102,11 +102,8 @@ fn with_forms<T>(
     diagnostics: &mut Diagnostics,
     work: impl for<'a> FnOnce(&'a SourceFile, &mut Reader<'a>, &'a [Form<'a>]) -> Result<T, Refusal>,
 ) -> Option<T> {
-    if let Some(second) = sources.files().get(1) {
-        diagnostics.push(Diagnostic::error(second.span(0..0), "a Scheme program is a single file"));
-        return None;
-    }
-    let (file, arena) = (sources.files().first()?, Bump::new());
+    let file = sources.only_file("a Scheme program is a single file", diagnostics)?;
+    let arena = Bump::new();
     let mut reader = Reader::new(&arena);
     let forms = reader.file(file).map_err(|error| vec![error]);
     forms

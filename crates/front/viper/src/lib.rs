@@ -10,13 +10,15 @@ mod parser;
 mod show;
 
 use lectern_ir::Module;
-use lectern_source::{Diagnostic, Diagnostics, Extent, SourceFile, Sources, Stage, dump_tokens};
+use lectern_source::{Diagnostics, Extent, SourceFile, Sources, Stage, dump_tokens};
 
 pub use check::{Checked, Rules, check_tree};
 pub use error::{CheckError, Problem};
 pub use lexer::Kind;
 pub use parser::{Parsed, parse};
 use show::Detail;
+
+const ONE_FILE: &str = "a Viper program is one file";
 
 /// Adds a program to a module that has the library's declarations. A refused one adds nothing.
 pub fn compile(
@@ -26,7 +28,7 @@ pub fn compile(
     diagnostics: &mut Diagnostics,
 ) {
     let errors = diagnostics.error_count();
-    if let Some(file) = only_file(sources, diagnostics)
+    if let Some(file) = sources.only_file(ONE_FILE, diagnostics)
         && let Some((tree, checked)) = analyse(file, extent, diagnostics)
         && diagnostics.error_count() == errors
     {
@@ -36,7 +38,7 @@ pub fn compile(
 
 /// Finds all that [`compile`] would report.
 pub fn check(sources: &Sources, diagnostics: &mut Diagnostics) {
-    if let Some(file) = only_file(sources, diagnostics) {
+    if let Some(file) = sources.only_file(ONE_FILE, diagnostics) {
         analyse(file, Extent::Program, diagnostics);
     }
 }
@@ -44,7 +46,7 @@ pub fn check(sources: &Sources, diagnostics: &mut Diagnostics) {
 /// A stage of a program or a fragment as text, with the mistakes found up to that
 /// stage. None if they kept it from being reached.
 pub fn show(sources: &Sources, stage: Stage, diagnostics: &mut Diagnostics) -> Option<String> {
-    let file = only_file(sources, diagnostics)?;
+    let file = sources.only_file(ONE_FILE, diagnostics)?;
     let outline = match stage {
         Stage::Tokens => {
             let (tokens, _) = lexer::tokenize(file, diagnostics);
@@ -77,14 +79,4 @@ fn analyse(
     let mut checked = is_whole.then(|| check_tree(&tree, rules))?;
     diagnostics.extend(error::diagnose(std::mem::take(&mut checked.errors), file));
     Some((tree, checked))
-}
-
-fn only_file<'a>(sources: &'a Sources, diagnostics: &mut Diagnostics) -> Option<&'a SourceFile> {
-    match sources.files() {
-        [_, second, ..] => {
-            diagnostics.push(Diagnostic::error(second.span(0..0), "a Viper program is one file"));
-            None
-        }
-        files => files.first(),
-    }
 }

@@ -265,7 +265,7 @@ impl Lowerer<'_> {
 
     /// A function of the library. It was declared first, so a program cannot take its name.
     fn routine(&self, name: &str) -> FuncId {
-        self.b.module.decls.function_named(name).expect("the library is declared")
+        self.b.module.decls.routine(name)
     }
 
     fn call_routine(&mut self, name: &str, args: &[Value]) -> Value {

@@ -67,10 +67,6 @@ impl Cfg {
         }
     }
 
-    pub fn is_reachable(&self, block: Block) -> bool {
-        self.rank.get(block.index()).is_some_and(|&rank| rank != UNREACHED)
-    }
-
     /// A reachable block's index in [`Cfg::order`].
     #[inline]
     pub fn rank(&self, block: Block) -> usize {

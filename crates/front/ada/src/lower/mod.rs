@@ -89,7 +89,7 @@ pub(crate) fn lower(program: &Program, dialect: Dialect, file: &SourceFile, modu
         dialect,
         file,
         file_index,
-        raise: routine(module, "ada_raise"),
+        raise: module.decls.routine("ada_raise"),
         b: Builder::new(module),
         line: 0,
         layouts: Layouts::default(),
@@ -108,10 +108,6 @@ pub(crate) fn lower(program: &Program, dialect: Dialect, file: &SourceFile, modu
     lowerer.entry();
 }
 
-fn routine(module: &Module, name: &str) -> FuncId {
-    module.decls.function_named(name).unwrap_or_else(|| panic!("the library has no `{name}`"))
-}
-
 impl Lowerer<'_> {
     /// Runs the main procedure, and reports an exception that leaves it.
     fn entry(&mut self) {
@@ -119,8 +115,10 @@ impl Lowerer<'_> {
         let entry = self.b.module.declare_function("ada_entry", &[], Type::I32);
         self.b.module.decls.functions[entry].file = self.file_index;
         self.b.module.decls.entry = Some(entry);
-        self.b.module.decls.on_stack_overflow = Some(routine(self.b.module, "ada_stack_overflow"));
-        self.b.module.decls.on_heap_exhausted = Some(routine(self.b.module, "ada_heap_exhausted"));
+        self.b.module.decls.on_stack_overflow =
+            Some(self.b.module.decls.routine("ada_stack_overflow"));
+        self.b.module.decls.on_heap_exhausted =
+            Some(self.b.module.decls.routine("ada_heap_exhausted"));
         self.b.begin_function(entry);
         let handler = self.b.new_block();
         self.b.set_handler(Some(handler));
@@ -147,7 +145,7 @@ impl Lowerer<'_> {
     }
 
     fn call_routine(&mut self, name: &str, args: &[Value]) -> Value {
-        self.b.call(routine(self.b.module, name), args)
+        self.b.call(self.b.module.decls.routine(name), args)
     }
 
     fn locate(&mut self, span: Span) {

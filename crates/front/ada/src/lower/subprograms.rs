@@ -9,7 +9,7 @@ use lectern_ir::{FuncId, Opcode, Shape, ShapeKind, Type, Value};
 use super::arrays::Array;
 use super::checks::Cause;
 use super::objects::Binding;
-use super::{Frame, Lowerer, routine};
+use super::{Frame, Lowerer};
 use crate::ast::Mode;
 use crate::typed::{Body, ExprId, Formal, SubprogramId, TypeId};
 
@@ -49,7 +49,7 @@ impl Lowerer<'_> {
         }
         let subprogram = &self.program.subprograms[id];
         if let Body::Library(name) = subprogram.body {
-            return *self.functions[id].insert(routine(self.b.module, name));
+            return *self.functions[id].insert(self.b.module.decls.routine(name));
         }
         let (params, result) = self.signature(id);
         let function = self.b.module.declare_function(&subprogram.name, &params, result);

@@ -32,8 +32,7 @@ impl<'a> Lowerer<'a> {
                 Some(definition) if !info.is_nested => self.declare_function(id, definition),
                 None if self.mode == Mode::Library && info.first == id => {
                     let name = self.tree.name(function.ident.name);
-                    let found = self.b.module.decls.function_named(name);
-                    self.functions[id] = found.unwrap_or_else(|| panic!("`{name}` does not exist"));
+                    self.functions[id] = self.b.module.decls.routine(name);
                 }
                 _ => {}
             }

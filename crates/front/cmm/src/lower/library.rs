@@ -37,10 +37,7 @@ routines! {
 impl Lowerer<'_> {
     pub(super) fn routine(&mut self, routine: Routine) -> FuncId {
         let name = ROUTINE_NAMES[routine as usize];
-        *self.routines[routine as usize].get_or_insert_with(|| {
-            let found = self.b.module.decls.function_named(name);
-            found.unwrap_or_else(|| panic!("the module lacks the library's `{name}`"))
-        })
+        *self.routines[routine as usize].get_or_insert_with(|| self.b.module.decls.routine(name))
     }
 
     pub(super) fn call_routine(&mut self, routine: Routine, args: &[Value]) -> Value {

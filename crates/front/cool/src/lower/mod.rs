@@ -26,8 +26,7 @@ pub fn lower(program: &Program, places: &dyn Places, module: &mut Module) {
     let mut lowerer = Lowerer {
         program,
         places,
-        routines: Routine::NAMES
-            .map(|name| module.decls.function_named(name).expect("the library has it")),
+        routines: Routine::NAMES.map(|name| module.decls.routine(name)),
         b: Builder::new(module),
         layouts: SecondaryMap::new(),
         fields: SecondaryMap::new(),

@@ -5,7 +5,6 @@ use lectern_ir::{Args, Opcode, Type, Value};
 use super::calls::Vals;
 use super::values::{Val, representation};
 use super::{Class, Helper, Lowerer};
-use crate::entry::routine;
 use crate::kinds::Kinds;
 use crate::primitives::{Part, Prim, ROUTINES, Sequence, TABLES};
 use crate::program::{Expr, RecordType};
@@ -167,7 +166,7 @@ impl Lowerer<'_, '_> {
     }
 
     fn call_routine(&mut self, index: u8, operands: &[Val]) -> Value {
-        let function = routine(self.b.module, ROUTINES[index as usize].1);
+        let function = self.b.module.decls.routine(ROUTINES[index as usize].1);
         let params = self.b.module.decls.signature(function).params.clone();
         let convert = |(&operand, ty): (&Val, Type)| match ty {
             Type::I32 | Type::I64 => self.integer(operand, ty),

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use lectern_ir::{Args, Block, Builder, FuncId, Module, Shape, Type, Value};
 use lectern_source::{Scopes, SourceFile};
 
-use crate::entry::{self, routine};
+use crate::entry;
 use crate::read::Form;
 use crate::weeks::{Feature, Location, REGISTERS, Week, location};
 use expressions::Goal;
@@ -89,7 +89,7 @@ pub(crate) fn lower<'a>(
 
 impl<'a> Lowerer<'a, '_> {
     fn routine(&mut self, name: &str, args: &[Value]) -> Value {
-        self.b.call(routine(self.b.module, name), args)
+        self.b.call(self.b.module.decls.routine(name), args)
     }
 
     fn word(&mut self, value: i64) -> Value {
