@@ -27,7 +27,7 @@ pub struct Compilation {
     pub(crate) sources: Sources,
     pub(crate) options: Options,
     pub(crate) timings: Timings,
-    language: &'static Language,
+    pub(crate) language: &'static Language,
     started: Instant,
     diagnostics: Diagnostics,
     /// Whether the only error is that a file is no source at all, so has no line worth showing.
@@ -91,8 +91,9 @@ impl Compilation {
         let view = self.language.stages.iter().find(|view| view.name() == stage);
         if let Some((show, &view)) = self.language.show.zip(view) {
             let mut text = String::new();
-            let outcome = self
-                .front_end(|sources, found| text = show(sources, view, found).unwrap_or_default());
+            let outcome = self.front_end(|sources, found| {
+                text = show(sources, view, found).unwrap_or_default().to_string()
+            });
             return if text.is_empty() || self.is_no_source {
                 outcome.map(|()| text)
             } else {
@@ -184,7 +185,7 @@ impl Compilation {
     }
 
     /// The front end's IR, with the library functions that it reaches.
-    fn translate(&mut self, extent: Extent) -> Result<Module, Error> {
+    pub fn translate(&mut self, extent: Extent) -> Result<Module, Error> {
         let mut module = self.timings.time("library", languages::library);
         let compile = self.language.compile;
         self.front_end(|sources, found| compile(sources, &mut module, extent, found))?;
@@ -199,7 +200,11 @@ impl Compilation {
 
     /// The IR as a target takes it.
     fn prepare(&mut self, target: &Target, extent: Extent) -> Result<Module, Error> {
-        let mut module = self.translate(extent)?;
+        let module = self.translate(extent)?;
+        self.fit(module, target)
+    }
+
+    pub(crate) fn fit(&self, mut module: Module, target: &Target) -> Result<Module, Error> {
         if is_lowered(&module) && !target.is_native {
             let message = format!("this IR is lowered, and `{}` takes typed IR", target.name);
             return Err(Error::Failed(message));
@@ -220,7 +225,7 @@ impl Compilation {
             && lectern_opt::optimize(module, &self.opt_options(last), &self.timings).stopped
     }
 
-    fn opt_options(&self, stop_after: Option<&String>) -> lectern_opt::Options {
+    pub(crate) fn opt_options(&self, stop_after: Option<&String>) -> lectern_opt::Options {
         let Options { level, verify, debug, .. } = self.options;
         lectern_opt::Options {
             level,
@@ -245,6 +250,6 @@ impl Compilation {
     }
 }
 
-fn is_lowered(module: &Module) -> bool {
+pub(crate) fn is_lowered(module: &Module) -> bool {
     module.functions().any(|body| body.stage == Stage::Lowered)
 }

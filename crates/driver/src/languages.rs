@@ -4,7 +4,7 @@ use std::path::Path;
 
 use lectern_ada::Dialect;
 use lectern_ir::Module;
-use lectern_source::{Diagnostic, Diagnostics, Extent, Sources, Span, Stage};
+use lectern_source::{Diagnostic, Diagnostics, Extent, Outline, Sources, Span, Stage};
 
 pub const LANGUAGES: &[Language] = &[
     Language {
@@ -106,7 +106,7 @@ pub struct Language {
 }
 
 /// Gives none if mistakes kept the stage from being reached.
-type ShowStage = fn(&Sources, Stage, &mut Diagnostics) -> Option<String>;
+type ShowStage = fn(&Sources, Stage, &mut Diagnostics) -> Option<Outline>;
 
 impl Language {
     pub fn named(name: &str) -> Option<&'static Language> {

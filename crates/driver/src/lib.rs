@@ -11,6 +11,7 @@ mod languages;
 mod launch;
 mod output;
 mod targets;
+mod watch;
 
 pub use bytecode::{Bytecode, BytecodeForm, JasminOptions, Runnable};
 pub use compilation::{Compilation, Launcher, stages};

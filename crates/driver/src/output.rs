@@ -26,15 +26,19 @@ impl Destination {
         target: &Target,
     ) -> Result<Destination, Error> {
         let path = path.unwrap_or_else(|| default_path(inputs, target));
-        if is_standard_stream(&path) {
-            if target.is_native && io::stdout().is_terminal() {
-                return Err(Error::Usage("an executable would garble the terminal".into()));
-            }
-        } else if is_one_of(&path, inputs) {
+        if is_standard_stream(&path) && target.is_native && io::stdout().is_terminal() {
+            return Err(Error::Usage("an executable would garble the terminal".into()));
+        }
+        Ok(Destination { is_executable: target.is_native, ..Destination::plain(path, inputs)? })
+    }
+
+    /// For a file that is no program.
+    pub fn plain(path: PathBuf, inputs: &[PathBuf]) -> Result<Destination, Error> {
+        if !is_standard_stream(&path) && is_one_of(&path, inputs) {
             let path = path.display();
             return Err(Error::Failed(format!("`{path}` is an input; name the output with `-o`")));
         }
-        Ok(Destination { path, is_executable: target.is_native, inputs: inputs.to_vec() })
+        Ok(Destination { path, is_executable: false, inputs: inputs.to_vec() })
     }
 
     pub fn write(&self, bytes: &[u8]) -> Result<(), Error> {

@@ -76,7 +76,7 @@ impl Target {
     }
 }
 
-fn x64_options(compilation: &Compilation) -> lectern_x64::Options {
+pub(crate) fn x64_options(compilation: &Compilation) -> lectern_x64::Options {
     let Options { level, debug, cpu, registers, gc_stress, verify, .. } = compilation.options;
     let (cpu, registers) = (cpu.unwrap_or_else(Cpu::of_host), registers.map(usize::from));
     lectern_x64::Options { cpu, registers, optimize: level == Level::O2, verify, debug, gc_stress }

@@ -154,6 +154,27 @@ pub fn lower(module: &mut Module, options: &Options, timings: &Timings) -> Repor
     run_table(module, LOWER, OPTIMIZE.len(), options, timings)
 }
 
+/// Is given each step's name among [`pass_names`], the module after it, and its notes.
+pub type Watcher<'a> = &'a mut dyn FnMut(&str, &Module, Vec<(&'static str, Note)>);
+
+/// Does what [`optimize`] (unless the module `is_lowered`) and [`lower`] do, a step at a time.
+pub fn watch(
+    module: &mut Module,
+    is_lowered: bool,
+    options: &Options,
+    timings: &Timings,
+    watcher: Watcher,
+) {
+    let (names, options) = (pass_names(), &Options { notes: true, ..options.clone() });
+    for (table, first) in
+        [(OPTIMIZE, 0), (LOWER, OPTIMIZE.len())].into_iter().skip(is_lowered.into())
+    {
+        let steps =
+            table.iter().zip(&names[first..]).filter(|(pass, _)| pass.runs_at(options.level));
+        pipeline::watch(module, steps, options, timings, watcher);
+    }
+}
+
 /// Runs exactly these passes, whatever the level. The error is a name that is no pass.
 pub fn run_passes<'n>(
     module: &mut Module,

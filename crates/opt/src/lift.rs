@@ -128,11 +128,11 @@ impl Lifter<'_> {
                 self.function.add_param(Function::ENTRY, Type::Place(nest.frame(parent).shape));
             self.function[Function::ENTRY].params.rotate_right(1);
             self.frames.insert(parent, link);
-            let parent = &self.decls.functions[parent].name;
-            notes.add(self.function, self.pos(), || format!("takes a static link to {parent}"));
+            notes.add(self.function, self.pos(), || self.explain_link(parent));
         }
         if let Some(frame) = &nest.frames[id] {
             self.build_frame(frame);
+            notes.add(self.function, self.pos(), || self.explain_frame(frame));
         }
         let moved: Vec<Value> =
             (0..places).map(|index| self.new_place(Value::new(index))).collect();
@@ -140,8 +140,14 @@ impl Lifter<'_> {
         for block in self.function.blocks.keys() {
             for index in 0..self.function[block].insts.len() {
                 let inst = self.function[block].insts[index];
+                for &arg in &self.function[inst].args {
+                    if let Some(&field) = moved.get(arg.index()).filter(|&&place| place != arg) {
+                        let pos = self.function[inst].pos;
+                        notes.add(self.function, pos, || self.explain_access(inst, arg, field));
+                    }
+                }
                 self.function[inst].args.iter_mut().for_each(relocate);
-                self.pass_link(inst);
+                self.pass_link(inst, notes);
             }
             self.function[block]
                 .edges
@@ -219,7 +225,7 @@ impl Lifter<'_> {
         self.field(frame, field)
     }
 
-    fn pass_link(&mut self, inst: Value) {
+    fn pass_link(&mut self, inst: Value, notes: &mut Notes) {
         let op = self.function[inst].op;
         let Some(index) = op.callee_index() else { return };
         let Some(callee) = self.function.function_of(self.function[inst].args[index]) else {
@@ -227,6 +233,7 @@ impl Lifter<'_> {
         };
         let Some(parent) = self.nest.parents[callee] else { return };
         let link = self.frame_of(parent);
+        notes.add(self.function, self.function[inst].pos, || self.explain_call(callee, parent));
         let relinked = self.decls.symbol_value(self.function, Symbol::Function(callee));
         self.function[inst].args[index] = relinked;
         self.function[inst].args.insert(index + 1, link);
@@ -234,5 +241,84 @@ impl Lifter<'_> {
             // The callee needs this frame, so it cannot take its place.
             self.function.demote_tail_call(inst, self.decls.signature(callee).result);
         }
+    }
+}
+
+/// The notes.
+impl Lifter<'_> {
+    fn name(&self, function: FuncId) -> &str {
+        &self.decls.functions[function].name
+    }
+
+    fn explain_link(&self, parent: FuncId) -> String {
+        let (name, parent) = (self.name(self.function.id), self.name(parent));
+        format!(
+            "`{name}` moves to the top level as `@{name}`, and takes a new first parameter: the \
+             static link to the frame of `{parent}`"
+        )
+    }
+
+    fn explain_frame(&self, frame: &Frame) -> String {
+        let types = &self.decls.types;
+        let shared = types.records[frame.record].fields[frame.links.len()..].iter();
+        let mut held: Vec<String> =
+            shared.map(|&field| format!("`{}`", self.variable(field))).collect();
+        held.extend(frame.links.first().map(|_| "its own static link".into()));
+        let held = if held.is_empty() { "nothing".into() } else { held.join(", ") };
+        format!(
+            "`{}` gets a frame for the functions inside it, which holds {held}",
+            self.name(self.function.id)
+        )
+    }
+
+    fn explain_access(&self, inst: Value, old: Value, new: Value) -> String {
+        let (inst, place) = (&self.function[inst], &self.function[old]);
+        let owner = if place.op == Opcode::Outer { place.outer().0 } else { self.function.id };
+        let verb = match inst.op {
+            Opcode::Load => "reads",
+            Opcode::Store | Opcode::Clear | Opcode::Copy if inst.args[0] == old => "writes",
+            _ => "finds",
+        };
+        let (name, variable) =
+            (self.name(self.function.id), self.variable(self.function[new].handle()));
+        let (path, reason) = match self.path_to(owner) {
+            (path, 0) => (path, "it lies in its own frame".into()),
+            (path, 1) => {
+                (path, format!("it lies in the frame of `{}`, one link out", self.name(owner)))
+            }
+            (path, links) => {
+                (path, format!("it lies in the frame of `{}`, {links} links out", self.name(owner)))
+            }
+        };
+        format!("`{name}` {verb} `{variable}` as `{path}->{variable}`: {reason}")
+    }
+
+    fn explain_call(&self, callee: FuncId, parent: FuncId) -> String {
+        let (path, links) = self.path_to(parent);
+        let [name, callee, parent] = [self.function.id, callee, parent].map(|id| self.name(id));
+        let passed = match links {
+            0 => "passes its own frame, since it declares it".into(),
+            1 => format!("passes on its own link, since both are declared in `{parent}`"),
+            _ => format!("passes `{path}`, the frame of `{parent}`, which declares it"),
+        };
+        format!("`{name}` calls `{callee}` and {passed}")
+    }
+
+    /// The way to a frame as C would write it, and how many levels out that is.
+    fn path_to(&self, owner: FuncId) -> (String, usize) {
+        let own_depth = self.nest.parents[self.function.id]
+            .map_or(0, |parent| self.nest.frame(parent).depth + 1);
+        let links = own_depth - self.nest.frame(owner).depth;
+        let path = match links {
+            0 => "frame".into(),
+            1..=4 => vec!["link"; links].join("->"),
+            _ => "link->...->link".into(),
+        };
+        (path, links)
+    }
+
+    fn variable(&self, field: Field) -> &str {
+        let name = &self.decls.types.fields[field].name;
+        name.rsplit_once('.').map_or(name, |(variable, _)| variable)
     }
 }

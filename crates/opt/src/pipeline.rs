@@ -7,7 +7,7 @@ use lectern_ir::{Decls, Function, Module, Note, Origin, Pos, Stage, Timings, Tra
 
 use crate::effects::Effects;
 use crate::graph::Graph;
-use crate::{Level, Options};
+use crate::{Level, Options, Watcher};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Pass {
@@ -118,20 +118,44 @@ pub(crate) fn run(
     options: &Options,
     timings: &Timings,
 ) -> Vec<(&'static str, Note)> {
-    let notes = Notes { pass: "", trace: Trace::new(options.notes) };
-    let mut session = Session { options, notes, effects: Effects::default(), timings };
+    let mut session = Session::new(options, timings);
     let is_local = |pass: &Pass| matches!(pass.kind, Kind::Function(_));
     // A run of function passes goes through each function while that is in the cache.
     for group in passes.chunk_by(|a, b| is_local(a) && is_local(b)) {
-        match group[0].kind {
-            Kind::Module(run) => session.run_module_pass(module, group[0].name, run),
-            Kind::Function(_) => session.run_function_passes(module, group),
-        }
+        session.run_group(module, group);
     }
     session.notes.trace.take()
 }
 
-impl Session<'_> {
+/// The same, but each pass goes through the whole module and is shown before the next starts.
+pub(crate) fn watch<'p>(
+    module: &mut Module,
+    steps: impl Iterator<Item = (&'p Pass, &'p String)>,
+    options: &Options,
+    timings: &Timings,
+    watcher: Watcher,
+) {
+    let mut session = Session::new(options, timings);
+    for (pass, name) in steps {
+        session.run_group(module, &[pass]);
+        watcher(name, module, session.notes.trace.take());
+    }
+}
+
+impl<'a> Session<'a> {
+    fn new(options: &'a Options, timings: &'a Timings) -> Session<'a> {
+        let notes = Notes { pass: "", trace: Trace::new(options.notes) };
+        Session { options, notes, effects: Effects::default(), timings }
+    }
+
+    /// One module pass, or any number of function passes.
+    fn run_group(&mut self, module: &mut Module, group: &[&Pass]) {
+        match group[0].kind {
+            Kind::Module(run) => self.run_module_pass(module, group[0].name, run),
+            Kind::Function(_) => self.run_function_passes(module, group),
+        }
+    }
+
     fn run_module_pass(
         &mut self,
         module: &mut Module,

@@ -1,6 +1,6 @@
 //! Trees and token lists as text, for showing a front end's stages.
 
-use std::fmt::{self, Debug, Display, Write};
+use std::fmt::{self, Debug, Display};
 
 use crate::{Location, SourceFile, Span, Token};
 
@@ -80,14 +80,21 @@ impl Display for Outline {
     }
 }
 
-/// One token a line: its place, its kind and its text.
-pub fn dump_tokens<K: Debug>(file: &SourceFile, tokens: &[Token<K>]) -> String {
-    let mut dump = String::new();
+impl FromIterator<Outline> for Outline {
+    /// One tree after another.
+    fn from_iter<I: IntoIterator<Item = Outline>>(trees: I) -> Outline {
+        Outline { rows: trees.into_iter().flat_map(|tree| tree.rows).collect(), depth: 0 }
+    }
+}
+
+/// One token a row: its place, its kind and its text.
+pub fn dump_tokens<K: Debug>(file: &SourceFile, tokens: &[Token<K>]) -> Outline {
+    let mut dump = Outline::default();
     for Token { kind, span } in tokens {
         let Location { line, column } = file.locate(*span);
         let (place, kind) = (format!("{line}:{column}"), format!("{kind:?}"));
         let row = format!("{place:<8} {kind:<16} {}", String::from_utf8_lossy(file.slice(*span)));
-        writeln!(dump, "{}", row.trim_end()).expect("a string takes any text");
+        dump.leaf(row.trim_end(), *span);
     }
     dump
 }

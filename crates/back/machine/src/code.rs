@@ -202,7 +202,7 @@ impl<T: Target> Code<T> {
         if let Op::Target(op) = inst.op { T::traits(op) } else { Traits::PLAIN }
     }
 
-    pub(crate) fn new_vreg(&mut self, kind: Kind) -> VReg {
+    pub fn new_vreg(&mut self, kind: Kind) -> VReg {
         self.vregs.push(VRegData {
             kind,
             constant: None,

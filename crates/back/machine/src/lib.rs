@@ -14,16 +14,19 @@ mod schedule;
 mod select;
 #[cfg(test)]
 mod tests;
+mod watch;
 
 use lectern_ir::{Function, Opcode, Timings, Trace, Value};
 
-pub use allocate::color::{ColorEvent, Coloring, MergeTest};
-pub use allocate::graph::Graph;
+pub use allocate::color::{ColorEvent, Coloring, Exercise, MergeTest};
+pub use allocate::graph::{Graph, Interference};
 pub use allocate::{Allocation, Loc, Root, Step};
 pub use code::{Block, BlockData, Code, Constant, Inst, Kind, Op, Operand, Order, VReg};
 pub use registers::{ArgumentPlaces, Class, Passed, Reg, RegSet, Registers, shuffle};
-pub use select::tiles::{Capture, Pattern, Tile, audit_tiles};
+pub use schedule::Task;
+pub use select::tiles::{Candidate, Capture, Cover, Matcher, Pattern, Tile, audit_tiles};
 pub use select::{Collections, Selector};
+pub use watch::{Event, Line, Snapshot};
 
 pub trait Target: Sized + 'static {
     /// An operation of the processor's own.
@@ -32,6 +35,9 @@ pub trait Target: Sized + 'static {
     type Symbol: Copy + std::fmt::Debug;
     /// What a tile stands for, from which [`Target::build`] makes the instruction.
     type Action: Copy;
+
+    /// The cycles that reading memory adds to an operation's latency.
+    const READ_LATENCY: u32 = 4;
 
     /// The tiles whose root is this opcode, largest first.
     fn tiles(op: Opcode) -> &'static [Tile<Self>];
@@ -53,6 +59,16 @@ pub trait Target: Sized + 'static {
     ) -> Self::Op;
 
     fn traits(op: Self::Op) -> Traits;
+
+    /// The cycles for which an operation keeps its unit from starting another.
+    fn duration(_: Self::Op) -> u32 {
+        1
+    }
+
+    /// What an operation is called in a [`Snapshot`].
+    fn name(op: Self::Op) -> String {
+        format!("{op:?}")
+    }
 }
 
 /// What the scheduler and the allocator must know of an operation.
@@ -87,29 +103,6 @@ pub enum Tie {
     First,
     /// With any operand.
     Any,
-}
-
-/// The decisions of the real passes, for those who want to watch.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Event {
-    Tiled {
-        value: Value,
-        tile: &'static str,
-    },
-    /// Instructions are named by their place in [`Code::insts`] before scheduling.
-    Scheduled {
-        cycle: u32,
-        inst: usize,
-        priority: u32,
-        ready: Vec<usize>,
-    },
-    /// Nodes are virtual registers.
-    Color(ColorEvent),
-    Spilled {
-        vreg: VReg,
-        rematerialized: bool,
-    },
-    Restart,
 }
 
 pub struct Options<'a> {
@@ -155,10 +148,12 @@ impl<T: Target> Machine<T> {
         let Options { registers, timings, .. } = *options;
         timings.time("select", || select::run(function, options, code, &mut self.selection, trace));
         timings.time("liveness", || liveness.compute(code));
+        trace.record(|| Event::Selected(Snapshot::new(code, liveness), self.selection.values()));
         if options.schedule {
             timings.time("schedule", || self.scheduler.run(code, liveness, registers, trace));
         }
-        timings.time("color", || self.allocator.color(code, liveness, registers, trace));
+        let fits = timings.time("color", || self.allocator.color(code, liveness, registers, trace));
+        assert!(fits, "an instruction needs more registers than there are");
         timings.time("assign", || self.allocator.assign(code, liveness, registers, allocation));
         if options.verify
             && let Err(fault) = allocation.check(code, registers)

@@ -12,23 +12,26 @@ use cranelift_entity::SecondaryMap;
 use lectern_ir::Trace;
 
 use crate::liveness::{LiveSet, Liveness};
-use crate::{Code, Event, Order, Registers, Target, Tie, VReg};
+use crate::{Block, Code, Event, Op, Order, Registers, Target, Tie, VReg};
 
 /// A region's instructions are sets in one word.
 const LARGEST_REGION: usize = 64;
-const ISSUE_WIDTH: u32 = 4;
-const READ_LATENCY: u32 = 4;
+/// How many instructions may be under way at once.
+const UNITS: usize = 4;
 /// Scheduling stops taking risks when only this many registers are free.
 const SPARE_REGISTERS: usize = 3;
 
-#[derive(Clone, Copy, Default)]
-struct Node {
-    /// The instructions whose results it needs, and all that it must follow.
-    inputs: u64,
-    follows: u64,
-    latency: u32,
+/// An instruction as a node of the dependence graph.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Task {
+    /// The instructions whose results it needs, and all that it must follow, as sets of bits.
+    pub inputs: u64,
+    pub follows: u64,
+    pub latency: u32,
+    /// The cycles for which it keeps its unit busy.
+    pub duration: u32,
     /// The longest path of latencies from here to the end.
-    priority: u32,
+    pub priority: u32,
     ready_at: u32,
 }
 
@@ -41,11 +44,13 @@ struct Mentions {
 
 #[derive(Default)]
 pub(crate) struct Scheduler {
-    nodes: Vec<Node>,
+    nodes: Vec<Task>,
     mentions: SecondaryMap<VReg, Mentions>,
     /// What is live after the region under way.
     live: LiveSet,
     order: Vec<usize>,
+    /// For each unit, the cycle in which it can start another instruction.
+    free_at: Vec<u32>,
 }
 
 fn members(mut set: u64) -> impl Iterator<Item = usize> {
@@ -66,11 +71,10 @@ impl Scheduler {
     ) {
         for block in code.blocks.keys() {
             let Range { start, mut end } = code.blocks[block].insts;
-            if !code.blocks[block].in_innermost_loop || end - start <= ISSUE_WIDTH as usize {
+            if !code.blocks[block].in_innermost_loop || end - start <= UNITS {
                 continue;
             }
-            self.live.reset(code.vregs.len());
-            liveness.live_out(code, block).for_each(|vreg| self.live.insert(vreg));
+            self.start_block(code, liveness, block);
             while end > start {
                 let movable = code.insts[start..end]
                     .iter()
@@ -78,9 +82,7 @@ impl Scheduler {
                     .take_while(|inst| inst.order != Order::Fixed);
                 let region = end - movable.take(LARGEST_REGION).count().max(1)..end;
                 if region.len() > 2 {
-                    self.build_graph(code, region.clone());
-                    self.choose_order(code, region.clone(), registers, trace);
-                    self.reorder(code, region.clone());
+                    self.schedule(code, region.clone(), registers, UNITS, trace);
                 }
                 for inst in code.insts[region.clone()].iter().rev() {
                     inst.result.into_iter().for_each(|result| self.live.remove(result));
@@ -89,6 +91,32 @@ impl Scheduler {
                 end = region.start;
             }
         }
+    }
+
+    pub(crate) fn start_block<T: Target>(
+        &mut self,
+        code: &Code<T>,
+        liveness: &Liveness,
+        block: Block,
+    ) {
+        self.live.reset(code.vregs.len());
+        liveness.live_out(code, block).for_each(|vreg| self.live.insert(vreg));
+    }
+
+    pub(crate) fn schedule<T: Target>(
+        &mut self,
+        code: &mut Code<T>,
+        region: Range<usize>,
+        registers: &Registers,
+        units: usize,
+        trace: &mut Trace<Event>,
+    ) {
+        self.build_graph(code, region.clone());
+        trace.record(|| Event::Region { start: region.start, tasks: self.nodes.clone() });
+        self.free_at.clear();
+        self.free_at.resize(units, 0);
+        self.choose_order(code, region.clone(), registers, trace);
+        self.reorder(code, region);
     }
 
     fn build_graph<T: Target>(&mut self, code: &Code<T>, region: Range<usize>) {
@@ -101,8 +129,13 @@ impl Scheduler {
                 | match inst.order {
                     Order::Free => 0,
                     Order::Reads | Order::Checks => checks | writes,
-                    Order::Writes | Order::Fixed => reads | checks | writes,
+                    Order::Writes => reads | checks | writes,
+                    Order::Fixed => this - 1,
                 };
+            // A register that is written again must wait for those who want its old value.
+            if let Some(Mentions { definer, readers }) = inst.result.map(|to| self.mentions[to]) {
+                follows |= definer | readers;
+            }
             // Overwriting an operand costs no move only after its other readers have gone.
             if let Some(first) = code.uses(inst).next().filter(|_| traits.tie != Tie::None) {
                 follows |= self.mentions[first].readers;
@@ -116,11 +149,19 @@ impl Scheduler {
             code.uses(inst).for_each(|used| self.mentions[used].readers |= this);
             inst.result.into_iter().for_each(|result| self.mentions[result].definer = this);
             let latency = u32::from(traits.latency)
-                + if inst.order == Order::Reads { READ_LATENCY } else { 0 };
-            self.nodes.push(Node { inputs, follows, latency, priority: latency, ready_at: 0 });
+                + if inst.order == Order::Reads { T::READ_LATENCY } else { 0 };
+            let duration = if let Op::Target(op) = inst.op { T::duration(op) } else { 1 };
+            self.nodes.push(Task {
+                inputs,
+                follows,
+                latency,
+                duration,
+                priority: latency,
+                ready_at: 0,
+            });
         }
         for index in (0..self.nodes.len()).rev() {
-            let Node { inputs, follows, priority, .. } = self.nodes[index];
+            let Task { inputs, follows, priority, .. } = self.nodes[index];
             for earlier in members(follows) {
                 let node = &mut self.nodes[earlier];
                 let wait = if inputs >> earlier & 1 != 0 { node.latency } else { 0 };
@@ -140,9 +181,11 @@ impl Scheduler {
         let class = |vreg: VReg| code.vregs[vreg].kind.class() as usize;
         let mut pressure = self.pressure_on_entry(code, region.clone());
         let mut waiting = u64::MAX >> (64 - insts.len());
-        let (mut cycle, mut issued) = (0, 0);
+        let mut cycle = 0;
         self.order.clear();
         while waiting != 0 {
+            let free_at = self.free_at.iter_mut().min().expect("there is a unit");
+            cycle = cycle.max(*free_at);
             let nodes = &self.nodes;
             let ready = || members(waiting).filter(|&index| nodes[index].follows & waiting == 0);
             let is_tight =
@@ -151,27 +194,29 @@ impl Scheduler {
                 |&index: &usize| (nodes[index].ready_at.max(cycle), Reverse(nodes[index].priority));
             let next = if is_tight { ready().next() } else { ready().min_by_key(urgency) };
             let next = next.expect("the first instruction that waits is always ready");
-            let Node { ready_at, latency, priority, .. } = nodes[next];
-            if ready_at > cycle || issued == ISSUE_WIDTH {
-                (cycle, issued) = (ready_at.max(cycle + 1), 0);
-            }
+            let Task { ready_at, latency, duration, .. } = nodes[next];
+            cycle = cycle.max(ready_at);
+            *free_at = cycle + duration;
             trace.record(|| {
-                let ready = ready().map(|index| region.start + index).collect();
-                Event::Scheduled { cycle, inst: region.start + next, priority, ready }
+                let ready = ready().map(|index| (index, nodes[index].ready_at)).collect();
+                Event::Scheduled { cycle, task: next, ready, is_short_of_registers: is_tight }
             });
-            issued += 1;
             waiting &= !(1 << next);
             self.order.push(next);
             if let Some(result) = insts[next].result {
                 pressure[class(result)] += 1;
                 for reader in members(self.mentions[result].readers) {
-                    self.nodes[reader].ready_at = self.nodes[reader].ready_at.max(cycle + latency);
+                    let reader = &mut self.nodes[reader];
+                    if reader.inputs >> next & 1 != 0 {
+                        reader.ready_at = reader.ready_at.max(cycle + latency);
+                    }
                 }
             }
             for used in code.uses(&insts[next]) {
                 let readers = &mut self.mentions[used].readers;
                 let was_last = std::mem::replace(readers, *readers & waiting) == 1 << next;
-                pressure[class(used)] -= usize::from(was_last && !self.live.contains(used));
+                let dies = usize::from(was_last && !self.live.contains(used));
+                pressure[class(used)] = pressure[class(used)].saturating_sub(dies);
             }
         }
     }

@@ -97,7 +97,9 @@ fn the_largest_tile_wins_whichever_way_round_its_operands_are() {
         return %sum
     }";
     let tiles = compile(text, 4).1.into_iter().filter_map(|event| match event {
-        Event::Tiled { tile, .. } => Some(tile),
+        Event::Tiled { candidates, .. } => {
+            Some(candidates.iter().find(|c| c.cover.is_some())?.name)
+        }
         _ => None,
     });
     assert_eq!(tiles.collect::<Vec<_>>(), ["multiply_add"]);
@@ -135,7 +137,7 @@ fn what_a_loop_does_not_need_is_spilled_and_its_constant_is_made_again() {
         _ => None,
     });
     assert_eq!(spills.filter(|&rematerialized| rematerialized).count(), 1);
-    assert!(events.contains(&Event::Restart));
+    assert!(events.iter().any(|event| matches!(event, Event::Restart)));
     let in_loop = machine.code.blocks.values().filter(|block| block.in_innermost_loop);
     let operands = in_loop
         .flat_map(|block| &machine.code.insts[block.insts.clone()])

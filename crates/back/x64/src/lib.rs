@@ -10,15 +10,17 @@ mod link;
 mod operations;
 mod registers;
 mod tiles;
+mod watch;
 
 use lectern_ir::analysis::CallGraph;
-use lectern_ir::{Decls, FuncId, Function, Module, Objects, Opcode, Timings, parallel};
+use lectern_ir::{Decls, FuncId, Function, Module, Objects, Opcode, Timings, Trace, parallel};
 use lectern_machine::{Collections, Machine};
 use lectern_source::Sources;
 
 use asm::{Assembled, Assembler};
 use emit::{Emitter, Frame};
 use tiles::X64;
+pub use watch::{AsmLine, Watched, candidates, watch};
 
 /// The processors that the code must run on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,6 +106,7 @@ struct Program {
     registers: lectern_machine::Registers,
     /// Whether anything raises, so that any call may have to be unwound.
     raises: bool,
+    is_watched: bool,
 }
 
 struct Compiled {
@@ -126,7 +129,15 @@ impl Program {
         let registers = registers::file(options.registers, collections.are_possible);
         let raises = module.bodies.keys().any(|id| calls.contains(id, Opcode::Raise));
         let objects = Objects::new(&module.decls.types);
-        Program { options: *options, calls, collections, objects, registers, raises }
+        Program {
+            options: *options,
+            calls,
+            collections,
+            objects,
+            registers,
+            raises,
+            is_watched: false,
+        }
     }
 
     /// Turns each function into [`asm::Item`]s, and hands them to `finish`.
@@ -143,6 +154,8 @@ impl Program {
         let options =
             lectern_machine::Options { registers, collections, cold, schedule, verify, timings };
         parallel::map_functions(module, |worker: &mut Worker, function, decls| {
+            worker.machine.trace = Trace::new(self.is_watched);
+            worker.emitter.marks = Trace::new(self.is_watched);
             worker.machine.compile(function, &options);
             let frame =
                 timings.time("emit", || worker.emitter.run(function, &worker.machine, decls, self));

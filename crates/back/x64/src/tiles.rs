@@ -181,6 +181,10 @@ impl Target for X64 {
     fn traits(op: X64Op) -> Traits {
         op.traits()
     }
+
+    fn name(op: X64Op) -> String {
+        crate::watch::name(op)
+    }
 }
 
 /// Whether an instruction can hold this constant itself.

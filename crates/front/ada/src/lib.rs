@@ -21,7 +21,7 @@ mod typed;
 
 use lectern_ir::Module;
 use lectern_source::{
-    Diagnostic, Diagnostics, Extent, SourceFile, Sources, Span, Stage, dump_tokens,
+    Diagnostic, Diagnostics, Extent, Outline, SourceFile, Sources, Span, Stage, dump_tokens,
 };
 
 use ast::Tree;
@@ -68,7 +68,7 @@ pub fn show(
     dialect: Dialect,
     stage: Stage,
     diagnostics: &mut Diagnostics,
-) -> Option<String> {
+) -> Option<Outline> {
     if let Stage::Symbols | Stage::Typed = stage {
         let (file, tree, checked) = analyse(sources, dialect, Extent::Fragment, diagnostics)?;
         let outline = if stage == Stage::Symbols {
@@ -76,7 +76,7 @@ pub fn show(
         } else {
             show::tree(&tree, file, Some(&checked))
         };
-        return Some(outline.to_string());
+        return Some(outline);
     }
     let file = sources.only_file(ONE_FILE, diagnostics)?;
     let tokens = lexer::tokenize(file, dialect, diagnostics);
@@ -88,7 +88,7 @@ pub fn show(
         file,
         None,
     );
-    Some(if stage == Stage::Cst { outline.with_tokens(file, &tokens) } else { outline }.to_string())
+    Some(if stage == Stage::Cst { outline.with_tokens(file, &tokens) } else { outline })
 }
 
 fn analyse<'a>(

@@ -14,7 +14,7 @@ mod show;
 mod types;
 
 use lectern_ir::Module;
-use lectern_source::{Diagnostic, Diagnostics, SourceFile, Sources, Stage, dump_tokens};
+use lectern_source::{Diagnostic, Diagnostics, Outline, SourceFile, Sources, Stage, dump_tokens};
 
 use ast::Tree;
 use check::Checked;
@@ -51,14 +51,14 @@ pub fn check(sources: &Sources, mode: Mode, diagnostics: &mut Diagnostics) {
     analyse(sources, mode, false, diagnostics);
 }
 
-/// A stage of a program or a fragment as text, with the mistakes found up to that stage. None if
+/// A stage of a program or a fragment, with the mistakes found up to that stage. None if
 /// they kept it from being reached.
-pub fn show(sources: &Sources, stage: Stage, diagnostics: &mut Diagnostics) -> Option<String> {
+pub fn show(sources: &Sources, stage: Stage, diagnostics: &mut Diagnostics) -> Option<Outline> {
     if let Stage::Symbols | Stage::Typed = stage {
         let (file, tree, checked) = analyse(sources, Mode::Fragment, true, diagnostics)?;
         return Some(match stage {
-            Stage::Symbols => show::symbols(&tree, file, &checked).to_string(),
-            _ => show::tree(&tree, file, Detail::Typed(&checked)).to_string(),
+            Stage::Symbols => show::symbols(&tree, file, &checked),
+            _ => show::tree(&tree, file, Detail::Typed(&checked)),
         });
     }
     let file = sources.only_file(ONE_FILE, diagnostics)?;
@@ -68,10 +68,8 @@ pub fn show(sources: &Sources, stage: Stage, diagnostics: &mut Diagnostics) -> O
     }
     let (tree, _) = parser::parse(file, &tokens, diagnostics);
     Some(match stage {
-        Stage::Cst => {
-            show::tree(&tree, file, Detail::Concrete).with_tokens(file, &tokens).to_string()
-        }
-        _ => show::tree(&tree, file, Detail::Abstract).to_string(),
+        Stage::Cst => show::tree(&tree, file, Detail::Concrete).with_tokens(file, &tokens),
+        _ => show::tree(&tree, file, Detail::Abstract),
     })
 }
 

@@ -71,7 +71,7 @@ fn long_lists_are_not_nesting() {
 fn a_long_chain_shows_in_linear_room() {
     let sources = Sources::single("t.cmm", format!("1{};", " + 1".repeat(20_000)));
     let tree = lectern_cmm::show(&sources, Stage::Typed, &mut Diagnostics::default()).unwrap();
-    assert!(tree.len() < 200 * 40_000);
+    assert!(tree.to_string().len() < 200 * 40_000);
 }
 
 #[test]

@@ -8,9 +8,9 @@ use crate::ast::{Class, Declaration, ExprId, ExprKind, Feature, Symbols, Tree};
 use crate::program::{Body, Program};
 use crate::{explain, lexer};
 
-/// A stage of some classes as text, with the mistakes found up to that stage. None if they kept it
+/// A stage of some classes, with the mistakes found up to that stage. None if they kept it
 /// from being reached.
-pub fn show(sources: &Sources, stage: Stage, diagnostics: &mut Diagnostics) -> Option<String> {
+pub fn show(sources: &Sources, stage: Stage, diagnostics: &mut Diagnostics) -> Option<Outline> {
     let files = sources.files().iter();
     if stage == Stage::Tokens {
         let dump = |file| {
@@ -28,17 +28,15 @@ pub fn show(sources: &Sources, stage: Stage, diagnostics: &mut Diagnostics) -> O
             .map(|(index, file)| {
                 let own = tree.classes.iter().filter(|class| sources.index_of(class.span) == index);
                 let tokens = lexer::tokenize(file, &mut Symbols::default());
-                outline(&tree, None, own).with_tokens(file, &tokens).to_string()
+                outline(&tree, None, own).with_tokens(file, &tokens)
             })
             .collect(),
-        Stage::Ast => outline(&tree, None, tree.classes.iter()).to_string(),
+        Stage::Ast => outline(&tree, None, tree.classes.iter()),
         _ => {
             let (program, _) = crate::check_tree(tree, Extent::Fragment, diagnostics);
             match stage {
-                Stage::Symbols => symbols(&program).to_string(),
-                _ => {
-                    outline(&program.tree, Some(&program), program.tree.classes.iter()).to_string()
-                }
+                Stage::Symbols => symbols(&program),
+                _ => outline(&program.tree, Some(&program), program.tree.classes.iter()),
             }
         }
     })

@@ -65,11 +65,11 @@ pub fn show(
     week: Option<Week>,
     stage: Stage,
     diagnostics: &mut Diagnostics,
-) -> Option<String> {
+) -> Option<Outline> {
     let outline = |forms: &[Form]| {
         let mut outline = Outline::default();
         forms.iter().for_each(|form| form.outline(&mut outline));
-        outline.to_string()
+        outline
     };
     match stage {
         Stage::Tokens => with_forms(sources, diagnostics, |file, _, _| {
@@ -82,7 +82,7 @@ pub fn show(
                 Reading::Words(..) => outline(forms),
                 Reading::Scheme(mut program) => {
                     let analysis = (stage == Stage::Typed).then(|| analyze::analyze(&mut program));
-                    show::outline(&program, analysis.as_ref()).to_string()
+                    show::outline(&program, analysis.as_ref())
                 }
             })
         }

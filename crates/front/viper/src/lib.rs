@@ -10,7 +10,7 @@ mod parser;
 mod show;
 
 use lectern_ir::Module;
-use lectern_source::{Diagnostics, Extent, SourceFile, Sources, Stage, dump_tokens};
+use lectern_source::{Diagnostics, Extent, Outline, SourceFile, Sources, Stage, dump_tokens};
 
 pub use check::{Checked, Rules, check_tree};
 pub use error::{CheckError, Problem};
@@ -45,9 +45,9 @@ pub fn check(sources: &Sources, diagnostics: &mut Diagnostics) {
 
 /// A stage of a program or a fragment as text, with the mistakes found up to that
 /// stage. None if they kept it from being reached.
-pub fn show(sources: &Sources, stage: Stage, diagnostics: &mut Diagnostics) -> Option<String> {
+pub fn show(sources: &Sources, stage: Stage, diagnostics: &mut Diagnostics) -> Option<Outline> {
     let file = sources.only_file(ONE_FILE, diagnostics)?;
-    let outline = match stage {
+    Some(match stage {
         Stage::Tokens => {
             let (tokens, _) = lexer::tokenize(file, diagnostics);
             diagnostics.extend(tokens.iter().filter_map(|&token| lexer::explain(file, token)));
@@ -65,8 +65,7 @@ pub fn show(sources: &Sources, stage: Stage, diagnostics: &mut Diagnostics) -> O
             let (tree, checked) = analyse(file, Extent::Fragment, diagnostics)?;
             show::tree(&tree, file, Detail::Typed(&checked))
         }
-    };
-    Some(outline.to_string())
+    })
 }
 
 fn analyse(

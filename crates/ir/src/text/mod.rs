@@ -7,5 +7,5 @@ mod print;
 mod spell;
 
 pub use parse_module::parse;
-pub use print::{Annotations, print};
+pub use print::{Annotations, BodyPrinter, Lister, Subject, print};
 pub use spell::{quote, spell_shape, spell_type};

@@ -55,7 +55,7 @@ fn write_module(out: &mut String, module: &Module, annotations: Annotations) -> 
     }
     let mut notes: SecondaryMap<FuncId, Vec<&Note>> = SecondaryMap::new();
     annotations.notes.iter().for_each(|note| notes[note.function].push(note));
-    let local_names = name_locals(module);
+    let local_names = name_locals(&module.functions().collect::<Vec<_>>());
     for body in module.functions().filter(|f| decls.functions[f.id].origin == Origin::Program) {
         writeln!(out)?;
         for Note { pos, text, .. } in &notes[body.id] {
@@ -132,9 +132,9 @@ fn spell_function(decls: &Decls, function: FuncId) -> String {
 /// For each function, a distinct name for each local that is still mentioned; empty for the rest.
 type LocalNames = SecondaryMap<FuncId, SecondaryMap<Local, String>>;
 
-fn name_locals(module: &Module) -> LocalNames {
+fn name_locals(bodies: &[&Function]) -> LocalNames {
     let mut mentioned = FxHashSet::default();
-    for body in module.functions() {
+    for &body in bodies {
         for block in Cfg::new(body).order.into_iter().map(|block| &body[block]) {
             let operands = block.insts.iter().flat_map(|&inst| &body[inst].args);
             let edge_args = block.edges.iter().flat_map(|edge| &edge.args);
@@ -148,7 +148,7 @@ fn name_locals(module: &Module) -> LocalNames {
         }
     }
     let mut names = LocalNames::new();
-    for body in module.functions() {
+    for body in bodies {
         let mut taken = FxHashSet::default();
         for (local, data) in body.locals.iter().filter(|l| mentioned.contains(&(body.id, l.0))) {
             let wanted = if data.name.is_empty() { "temp" } else { &data.name };
@@ -160,12 +160,41 @@ fn name_locals(module: &Module) -> LocalNames {
     names
 }
 
-struct BodyPrinter<'a> {
+/// Prints functions a line at a time. Values and blocks bear their handles' numbers, which passes
+/// leave alone, so two stages can be compared.
+pub struct Lister<'a> {
+    decls: &'a Decls,
+    local_names: LocalNames,
+}
+
+/// What a line of a function shows.
+#[derive(Clone, Copy, Debug)]
+pub enum Subject {
+    Header,
+    Local(Local),
+    Block(Block),
+    Inst(Value),
+}
+
+impl<'a> Lister<'a> {
+    /// With a nested function, `bodies` must have those that enclose it.
+    pub fn new(decls: &'a Decls, bodies: &[&Function]) -> Lister<'a> {
+        Lister { decls, local_names: name_locals(bodies) }
+    }
+
+    pub fn body(&'a self, body: &'a Function) -> BodyPrinter<'a> {
+        let (decls, local_names) = (self.decls, &self.local_names);
+        BodyPrinter { decls, body, local_names, cfg: Cfg::new(body), numbers: None }
+    }
+}
+
+pub struct BodyPrinter<'a> {
     decls: &'a Decls,
     body: &'a Function,
     local_names: &'a LocalNames,
     cfg: Cfg,
-    numbers: SecondaryMap<Value, Option<u32>>,
+    /// In reading order. With none, the handles give the names.
+    numbers: Option<SecondaryMap<Value, Option<u32>>>,
 }
 
 impl<'a> BodyPrinter<'a> {
@@ -176,45 +205,61 @@ impl<'a> BodyPrinter<'a> {
         for (number, &value) in (0..).zip(values.filter(|&&value| body[value].ty != Type::Void)) {
             numbers[value] = Some(number);
         }
-        BodyPrinter { decls, body, local_names, cfg, numbers }
+        BodyPrinter { decls, body, local_names, cfg, numbers: Some(numbers) }
     }
 
     fn write(&self, out: &mut String, with_lines: bool) -> fmt::Result {
+        let mut last_line = 0;
+        for (subject, text) in self.lines() {
+            let line = if let Subject::Inst(inst) = subject { self.body[inst].pos.line } else { 0 };
+            match subject {
+                Subject::Header => writeln!(out, "{text} {{")?,
+                Subject::Block(_) => writeln!(out, "{text}")?,
+                _ if with_lines && line != 0 && std::mem::replace(&mut last_line, line) != line => {
+                    writeln!(out, "    {text:<55} ; line {line}")?
+                }
+                _ => writeln!(out, "    {text}")?,
+            }
+        }
+        writeln!(out, "}}")
+    }
+
+    /// With no indentation and no braces.
+    pub fn lines(&self) -> Vec<(Subject, String)> {
+        let body = self.body;
+        let mut lines = vec![(Subject::Header, self.header())];
+        for (local, name) in self.local_names[body.id].iter().filter(|(_, name)| !name.is_empty()) {
+            let shape = spell_shape(&self.decls.types, body.locals[local].shape);
+            lines.push((Subject::Local(local), format!("local {name}: {shape}")));
+        }
+        for &block in &self.cfg.order {
+            if block != Function::ENTRY {
+                lines.push((
+                    Subject::Block(block),
+                    self.block_with(block, self.params(block)) + ":",
+                ));
+            }
+            let insts = body[block].insts.iter();
+            lines.extend(insts.map(|&inst| (Subject::Inst(inst), self.inst(inst, block))));
+        }
+        lines
+    }
+
+    fn header(&self) -> String {
         let (body, types) = (self.body, &self.decls.types);
         let decl = &self.decls.functions[body.id];
         let mut result = types[decl.sig].result;
         if body.stage == Stage::Lowered {
             result = result.lowered().next().unwrap_or(result);
         }
-        write!(out, "fn @{}({})", quote(&decl.name), self.params(Function::ENTRY))?;
-        write!(out, "{}", spell_result(types, result))?;
-        if let Some(parent) = decl.parent {
-            write!(out, " in {}", spell_function(self.decls, parent))?;
-        }
+        let (params, result) = (self.params(Function::ENTRY), spell_result(types, result));
+        let parent =
+            decl.parent.map(|parent| format!(" in {}", spell_function(self.decls, parent)));
+        let (name, parent) = (quote(&decl.name), parent.unwrap_or_default());
         let never_inline = if decl.never_inline { " never_inline" } else { "" };
         let lowered = if body.stage == Stage::Lowered { " lowered" } else { "" };
         let cold = if decl.is_cold { " cold" } else { "" };
-        writeln!(out, "{never_inline}{cold}{lowered} {{")?;
-        for (local, name) in self.local_names[body.id].iter().filter(|(_, name)| !name.is_empty()) {
-            writeln!(out, "    local {name}: {}", spell_shape(types, body.locals[local].shape))?;
-        }
-        let mut last_line = 0;
-        for (rank, &block) in self.cfg.order.iter().enumerate() {
-            match self.params(block) {
-                _ if rank == 0 => {}
-                params if params.is_empty() => writeln!(out, "b{rank}:")?,
-                params => writeln!(out, "b{rank}({params}):")?,
-            }
-            for &inst in &body[block].insts {
-                let (text, line) = (self.inst(inst, block), body[inst].pos.line);
-                if with_lines && line != 0 && std::mem::replace(&mut last_line, line) != line {
-                    writeln!(out, "    {text:<55} ; line {line}")?;
-                } else {
-                    writeln!(out, "    {text}")?;
-                }
-            }
-        }
-        writeln!(out, "}}")
+        format!("fn @{name}({params}){result}{parent}{never_inline}{cold}{lowered}")
     }
 
     fn params(&self, block: Block) -> String {
@@ -264,11 +309,15 @@ impl<'a> BodyPrinter<'a> {
 
     fn edge(&self, edge: &Edge) -> String {
         let args: Vec<_> = edge.args.iter().map(|&arg| self.operand(arg)).collect();
-        let rank = self.cfg.rank(edge.target);
-        if args.is_empty() { format!("b{rank}") } else { format!("b{rank}({})", args.join(", ")) }
+        self.block_with(edge.target, args.join(", "))
     }
 
-    fn operand(&self, value: Value) -> String {
+    fn block_with(&self, block: Block, values: String) -> String {
+        let number = if self.numbers.is_some() { self.cfg.rank(block) } else { block.index() };
+        if values.is_empty() { format!("b{number}") } else { format!("b{number}({values})") }
+    }
+
+    pub fn operand(&self, value: Value) -> String {
         let inst = &self.body[value];
         match inst.op {
             Opcode::Const => self.number(inst.ty, inst.imm),
@@ -283,7 +332,11 @@ impl<'a> BodyPrinter<'a> {
             Opcode::Methods | Opcode::Members | Opcode::Layout => {
                 format!("{}({})", inst.op.name(), self.immediate(inst).unwrap_or_default())
             }
-            _ => self.numbers[value].map_or("%undefined".into(), |number| format!("%{number}")),
+            _ => match self.numbers.as_ref().map_or(Some(value.as_u32()), |numbers| numbers[value])
+            {
+                Some(number) => format!("%{number}"),
+                None => "%undefined".into(),
+            },
         }
     }
 

@@ -136,7 +136,10 @@ impl Allocator {
             };
             let outliving = operands.iter().filter(outlives).filter_map(|operand| operand.vreg());
             let allowed = self.graph.nodes[result.index()].allowed;
-            for other in self.live.members().iter().copied().chain(outliving) {
+            let may_share = self.coloring.exercise.is_by_the_book && matches!(inst.op, Op::Move);
+            let copied = if may_share { operands[0].vreg() } else { None };
+            let live = self.live.members().iter().copied().filter(|&live| Some(live) != copied);
+            for other in live.chain(outliving) {
                 if !(self.graph.nodes[other.index()].allowed & allowed).is_empty() {
                     self.graph.add_edge(result.as_u32(), other.as_u32());
                 }

@@ -30,12 +30,33 @@ pub enum ColorEvent {
         merged: u32,
         test: MergeTest,
     },
+    /// Neither test lets the ends of a move merge. Unless that is final, it waits for a degree to
+    /// fall.
+    Refuse {
+        ends: [u32; 2],
+        is_final: bool,
+    },
+    /// The ends of a move interfere, or have no colour in common.
+    Constrained([u32; 2]),
     /// The node's moves are given up, so that it can be simplified.
     Freeze(u32),
     /// Only significant nodes were left; this one goes next, and may still find a colour.
     Optimistic(u32),
     /// With no colour, the node must be spilled.
     Select(u32, Option<Reg>),
+}
+
+/// What an exercise on paper may lay down. The compiler lays down nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Exercise {
+    /// These are significant for ever, and never leave the graph.
+    pub precolored: Vec<(u32, Reg)>,
+    /// The optimistic pushes to make, in this order, before costs decide.
+    pub spill_first: Vec<u32>,
+    /// The colours to choose where they are free.
+    pub wanted: Vec<(u32, Reg)>,
+    /// A move is tried any number of times, and a copy does not interfere with its source.
+    pub is_by_the_book: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,6 +89,7 @@ enum MoveStatus {
 
 #[derive(Default)]
 pub struct Coloring {
+    pub exercise: Exercise,
     nodes: Nodes,
     moves: Vec<(MoveStatus, u8)>,
     /// By node: its moves that wait for a degree to fall.
@@ -96,15 +118,7 @@ impl Coloring {
                     report(ColorEvent::Freeze(node));
                     self.freeze(graph, node);
                 }
-            } else if let Some(Reverse((cost, node))) = self.significant.pop() {
-                if self.nodes[node].status != Status::Significant {
-                    continue;
-                }
-                // Costs only rise as neighbours go, so an entry that is up to date is the least.
-                if self.cost(graph, node) > cost {
-                    self.significant.push(Reverse((self.cost(graph, node), node)));
-                    continue;
-                }
+            } else if let Some(node) = self.spill_candidate(graph) {
                 report(ColorEvent::Optimistic(node));
                 self.freeze(graph, node);
                 self.take_out(graph, node);
@@ -113,6 +127,27 @@ impl Coloring {
             }
         }
         (0..self.nodes.0.len() as u32).for_each(|node| self.nodes[node].leader = self.find(node));
+    }
+
+    fn spill_candidate(&mut self, graph: &Graph) -> Option<u32> {
+        let may_go = |node: Node| node.status == Status::Significant && node.color.is_none();
+        for index in 0..self.exercise.spill_first.len() {
+            let node = self.find(self.exercise.spill_first[index]);
+            if may_go(self.nodes[node]) {
+                return Some(node);
+            }
+        }
+        loop {
+            let Reverse((cost, node)) = self.significant.pop()?;
+            if !may_go(self.nodes[node]) {
+                continue;
+            }
+            // Costs only rise as neighbours go, so an entry that is up to date is the least.
+            if self.cost(graph, node) <= cost {
+                return Some(node);
+            }
+            self.significant.push(Reverse((self.cost(graph, node), node)));
+        }
     }
 
     /// Puts the nodes back in reverse. `choose` picks one of the colours that are left, if any are.
@@ -125,7 +160,10 @@ impl Coloring {
         while let Some(node) = self.stack.pop() {
             let taken = graph.neighbours(node).iter().filter_map(|&other| self.color(other));
             let free = taken.fold(graph.nodes[node as usize].allowed, |free, color| free - color);
-            self.nodes[node].color = (!free.is_empty()).then(|| choose(self, node, free));
+            let mut wanted = self.exercise.wanted.iter();
+            let wanted = wanted.find(|&&(by, reg)| self.leader(by) == node && free.contains(reg));
+            let own_choice = || (!free.is_empty()).then(|| choose(self, node, free));
+            self.nodes[node].color = wanted.map(|&(_, reg)| reg).or_else(own_choice);
             report(ColorEvent::Select(node, self.nodes[node].color));
         }
     }
@@ -151,6 +189,11 @@ impl Coloring {
             leader,
             color: None,
         }));
+        for &(node, color) in &self.exercise.precolored {
+            (self.nodes[node].color, self.nodes[node].degree) = (Some(color), u32::MAX / 2);
+            let others = self.exercise.precolored.iter().filter(|&&(_, other)| other != color);
+            others.for_each(|&(other, _)| _ = graph.add_edge(node, other));
+        }
         self.blocked.resize_with(self.nodes.0.len().max(self.blocked.len()), Vec::new);
         self.blocked[..self.nodes.0.len()].iter_mut().for_each(Vec::clear);
         // The heaviest moves get the first chance.
@@ -234,10 +277,13 @@ impl Coloring {
 
     fn coalesce(&mut self, graph: &mut Graph, index: u32, report: &mut impl FnMut(ColorEvent)) {
         let mut ends = graph.moves[index as usize].ends.map(|end| self.find(end));
-        ends.sort_by_key(|&end| graph.neighbours(end).len());
+        ends.sort_by_key(|&end| (self.nodes[end].color.is_some(), graph.neighbours(end).len()));
         let [merged, kept] = ends;
         let allowed = graph.nodes[kept as usize].allowed & graph.nodes[merged as usize].allowed;
         if kept == merged || allowed.is_empty() || graph.interfere(kept, merged) {
+            if kept != merged {
+                report(ColorEvent::Constrained([kept, merged]));
+            }
             return self.close(graph, index);
         }
         if let Some(test) = self.merge_test(graph, kept, merged, allowed) {
@@ -246,8 +292,11 @@ impl Coloring {
             return self.close(graph, index);
         }
         let (status, attempts) = &mut self.moves[index as usize];
-        (*status, *attempts) = (MoveStatus::Blocked, *attempts + 1);
-        if *attempts == MOST_ATTEMPTS {
+        (*status, *attempts) =
+            (MoveStatus::Blocked, *attempts + u8::from(!self.exercise.is_by_the_book));
+        let is_final = *attempts == MOST_ATTEMPTS;
+        report(ColorEvent::Refuse { ends: [kept, merged], is_final });
+        if is_final {
             return self.close(graph, index);
         }
         ends.iter().for_each(|&end| self.blocked[end as usize].push(index));
@@ -271,7 +320,9 @@ impl Coloring {
             graph.nodes[whole as usize].allowed == allowed
                 && significant(part).all(|other| graph.interfere(other, whole))
         };
-        let is_small = graph.neighbours(a).len() <= MOST_NEIGHBOURS_FOR_BRIGGS;
+        // A precoloured node stands for a register, whose neighbours are not all in the graph.
+        let is_small = graph.neighbours(a).len() <= MOST_NEIGHBOURS_FOR_BRIGGS
+            && self.nodes[a].color.is_none();
         if is_small && briggs() {
             return Some(MergeTest::Briggs);
         }
@@ -390,7 +441,7 @@ mod tests {
     #[test]
     fn a_move_that_would_close_a_triangle_is_frozen() {
         let events = color(2, 4, &[(0, 1), (1, 2), (2, 3)], &[(0, 3)]);
-        assert!(matches!(events[0], ColorEvent::Freeze(_)));
+        assert!(matches!(events[..2], [ColorEvent::Refuse { .. }, ColorEvent::Freeze(_)]));
         assert_eq!(spills(&events), 0);
     }
 

@@ -21,6 +21,14 @@ pub struct Move {
     pub weight: f32,
 }
 
+/// A copy of a [`Graph`] to look at.
+#[derive(Clone, Debug)]
+pub struct Interference {
+    pub nodes: Vec<Node>,
+    pub neighbours: Vec<Vec<u32>>,
+    pub moves: Vec<Move>,
+}
+
 #[derive(Default)]
 pub struct Graph {
     pub nodes: Vec<Node>,
@@ -78,6 +86,11 @@ impl Graph {
             self.neighbours[b as usize].push(a);
         }
         is_new
+    }
+
+    pub fn interference(&self) -> Interference {
+        let neighbours = self.neighbours[..self.nodes.len()].to_vec();
+        Interference { nodes: self.nodes.clone(), neighbours, moves: self.moves.clone() }
     }
 
     pub fn add_move(&mut self, a: u32, b: u32, weight: f32) {

@@ -18,7 +18,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use lectern_ir::Trace;
 
 use crate::liveness::{LiveSet, Liveness};
-use crate::{Block, Code, Event, Kind, Reg, RegSet, Registers, Target, VReg};
+use crate::{Block, Code, Event, Kind, Reg, RegSet, Registers, Snapshot, Target, VReg};
 use build::{Hint, Wishes};
 use color::Coloring;
 use graph::Graph;
@@ -87,7 +87,7 @@ impl Allocation {
 #[derive(Default)]
 pub(crate) struct Allocator {
     graph: Graph,
-    coloring: Coloring,
+    pub coloring: Coloring,
     wishes: Wishes,
     live: LiveSet,
     /// Those that have just been spilled, each with the one whose slot it shares.
@@ -96,14 +96,15 @@ pub(crate) struct Allocator {
 }
 
 impl Allocator {
-    /// Changes the code until every virtual register that is not spilled has a colour.
+    /// Changes the code until every virtual register that is not spilled has a colour. It fails
+    /// if one instruction needs more registers than there are.
     pub(crate) fn color<T: Target>(
         &mut self,
         code: &mut Code<T>,
         liveness: &Liveness,
         registers: &Registers,
         trace: &mut Trace<Event>,
-    ) {
+    ) -> bool {
         let residents = code.vregs.iter().filter(|(_, data)| data.is_resident);
         self.spills.extend(residents.map(|(vreg, _)| (vreg, vreg)));
         for round in 1.. {
@@ -112,9 +113,11 @@ impl Allocator {
                 self.spills.iter().for_each(|&(vreg, _)| code.vregs[vreg].is_resident = true);
             }
             if self.spills.is_empty() {
+                let graph = &self.graph;
+                trace.record(|| Event::Built(Snapshot::new(code, liveness), graph.interference()));
                 self.color_graph(code, registers, trace);
                 if self.spills.is_empty() {
-                    return;
+                    break;
                 }
             }
             if round == MOST_ROUNDS {
@@ -126,7 +129,9 @@ impl Allocator {
             }
             for (vreg, owner) in self.spills.drain(..) {
                 let data = &mut code.vregs[vreg];
-                assert!(!data.is_carrier, "an instruction needs more registers than there are");
+                if data.is_carrier {
+                    return false;
+                }
                 data.spilled_to = Some(owner);
                 trace.record(|| Event::Spilled { vreg, rematerialized: data.constant.is_some() });
             }
@@ -134,6 +139,7 @@ impl Allocator {
             spill::rewrite(code);
             trace.record(|| Event::Restart);
         }
+        true
     }
 
     fn color_graph<T: Target>(

@@ -124,6 +124,10 @@ fn is_generic(op: Opcode) -> bool {
 }
 
 impl Scratch {
+    pub(crate) fn values(&self) -> Vec<(VReg, Value)> {
+        self.values.iter().filter_map(|(value, facts)| Some((facts.vreg?, value))).collect()
+    }
+
     fn gather_facts(&mut self, function: &Function) {
         self.values.clear();
         self.values.resize(function.values.len());
@@ -180,8 +184,12 @@ impl<T: Target> Selector<'_, T> {
                     }
                 }
                 _ => {
-                    let tile = self.munch(value, captures);
-                    trace.record(|| Event::Tiled { value, tile: tile.name });
+                    let matcher = tiles::Matcher::<T>::new(function, &self.scratch.values);
+                    let tile = matcher.munch(value, captures);
+                    trace.record(|| {
+                        let candidates = matcher.candidates(T::tiles(inst.op), value);
+                        Event::Tiled { value, candidates, following: self.code.insts.len() }
+                    });
                     self.tile(tile.action.expect("a tile has an action"), value, result, captures);
                 }
             }

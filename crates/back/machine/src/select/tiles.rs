@@ -1,8 +1,12 @@
 //! Tiles: tree patterns with costs, and how they are matched against SSA values.
 
+use std::fmt;
+use std::marker::PhantomData;
+
+use cranelift_entity::SecondaryMap;
 use lectern_ir::{Flags, Function, Opcode, Value};
 
-use super::Selector;
+use super::Facts;
 use crate::Target;
 
 pub enum Pattern<T: Target> {
@@ -63,7 +67,87 @@ struct Site {
     depth: u32,
 }
 
-impl<T: Target> Selector<'_, T> {
+/// A tile that was tried at a value.
+#[derive(Clone, Debug)]
+pub struct Candidate {
+    pub name: &'static str,
+    pub pattern: String,
+    pub cost: u8,
+    /// None if it does not match.
+    pub cover: Option<Cover>,
+}
+
+/// How a pattern lies on the values.
+#[derive(Clone, Debug)]
+pub enum Cover {
+    /// An operation that the tile takes in. Its parts are in the pattern's order, which `is_swapped`
+    /// if that is not the operands'.
+    Operation {
+        value: Value,
+        parts: Vec<Cover>,
+        is_swapped: bool,
+    },
+    Leaf(Value),
+}
+
+/// Matches patterns against one function's values.
+pub struct Matcher<'a, T> {
+    function: &'a Function,
+    /// None if the values form a tree, so that a tile may cover any of them.
+    facts: Option<&'a SecondaryMap<Value, Facts>>,
+    may_commute: bool,
+    target: PhantomData<T>,
+}
+
+impl<'a, T: Target> Matcher<'a, T> {
+    pub(super) fn new(function: &'a Function, facts: &'a SecondaryMap<Value, Facts>) -> Self {
+        Matcher { facts: Some(facts), ..Matcher::of_tree(function, true) }
+    }
+
+    /// For a function that is a single expression.
+    pub fn of_tree(function: &'a Function, may_commute: bool) -> Self {
+        Matcher { function, facts: None, may_commute, target: PhantomData }
+    }
+
+    /// What each of these tiles would make of a value.
+    pub fn candidates(&self, tiles: &'static [Tile<T>], root: Value) -> Vec<Candidate> {
+        let site = Site { root, is_private: true, depth: 0 };
+        let candidate = |tile: &'static Tile<T>| {
+            let found = self.first_match(std::slice::from_ref(tile), root, site, &mut vec![]);
+            let cover = found.map(|_| self.cover(&tile.pattern, root, site));
+            let pattern = tile.pattern.to_string().replacen(
+                "(_",
+                &format!("({}", self.function[root].op.name()),
+                1,
+            );
+            Candidate { name: tile.name, pattern, cost: tile.cost, cover }
+        };
+        tiles.iter().map(candidate).collect()
+    }
+
+    /// Retraces a match.
+    fn cover(&self, pattern: &Pattern<T>, value: Value, site: Site) -> Cover {
+        match *pattern {
+            Pattern::Root(operands) | Pattern::Node(_, operands) => {
+                let site = self.may_cover(value, site).unwrap_or(site);
+                let mut args = self.function[value].args.clone();
+                let fits = |(operand, &arg)| self.matches(operand, arg, site, &mut vec![]);
+                let is_swapped = !operands.iter().zip(&args).all(fits);
+                if is_swapped {
+                    args.reverse();
+                }
+                let parts =
+                    operands.iter().zip(args).map(|(part, arg)| self.cover(part, arg, site));
+                Cover::Operation { value, parts: parts.collect(), is_swapped }
+            }
+            Pattern::Symbol(symbol) => {
+                let site = Site { depth: site.depth + 1, ..site };
+                let subtile = self.first_match(T::subtiles(symbol), value, site, &mut vec![]);
+                subtile.map_or(Cover::Leaf(value), |tile| self.cover(&tile.pattern, value, site))
+            }
+        }
+    }
+
     /// Maximal munch: the first tile that matches, which is the largest.
     pub(super) fn munch(&self, root: Value, captures: &mut Vec<Capture<T>>) -> &'static Tile<T> {
         captures.clear();
@@ -134,20 +218,31 @@ impl<T: Target> Selector<'_, T> {
         captures.truncate(mark);
         let mut swapped = patterns.iter().zip(inst.args.iter().rev());
         inst.op.has(Flags::COMMUTES)
+            && self.may_commute
             && swapped.all(|(pattern, &arg)| self.matches(pattern, arg, site, captures))
     }
 
     /// Whether a tile may take in a value below its root. A pure one may be computed again for
     /// free; a read must have no other reader, and no write between it and the root.
     fn may_cover(&self, value: Value, site: Site) -> Option<Site> {
-        if value == site.root {
-            return Some(site);
-        }
-        let facts = &self.scratch.values;
+        let Some(facts) = self.facts.filter(|_| value != site.root) else { return Some(site) };
         let is_private = site.is_private && facts[value].uses == 1;
         let is_adjacent = || facts[value].epoch == facts[site.root].epoch;
         let may_cover = self.function[value].op.has(Flags::PURE) || is_private && is_adjacent();
         may_cover.then_some(Site { is_private, ..site })
+    }
+}
+
+impl<T: Target> fmt::Display for Pattern<T> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let (name, operands) = match *self {
+            Pattern::Symbol(symbol) => return write!(out, "{symbol:?}"),
+            Pattern::Root(operands) => ("_", operands),
+            Pattern::Node(op, operands) => (op.name(), operands),
+        };
+        write!(out, "({name}")?;
+        operands.iter().try_for_each(|operand| write!(out, " {operand}"))?;
+        write!(out, ")")
     }
 }
 

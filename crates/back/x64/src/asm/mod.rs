@@ -10,7 +10,7 @@ use lectern_ir::{Cond, Opcode};
 use lectern_machine::Reg;
 
 pub(crate) use assemble::{Assembled, Assembler, FUNCTION_ALIGNMENT};
-pub(crate) use print::listing;
+pub(crate) use print::{lines, link_name, listing, register};
 
 /// A place in one function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

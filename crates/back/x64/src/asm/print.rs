@@ -19,6 +19,19 @@ pub(crate) fn listing(
     decls: &Decls,
     sources: &Sources,
 ) -> String {
+    let mut text = format!("{}:\n", symbol(&decls.functions[function].name));
+    lines(function, items, decls, sources, |_, line| text.extend([&line, "\n"]));
+    text
+}
+
+/// Gives the text of each item that shows, with its index.
+pub(crate) fn lines(
+    function: FuncId,
+    items: &[Item],
+    decls: &Decls,
+    sources: &Sources,
+    mut take: impl FnMut(usize, String),
+) {
     let name = |link| link_name(link, function, decls);
     let links = |item: &Item| match *item {
         Item::Inst(asm) => asm.args.map(link_in),
@@ -27,9 +40,8 @@ pub(crate) fn listing(
     };
     let label = |link| if let Link::Label(label) = link { Some(label.0) } else { None };
     let used: FxHashSet<u32> = items.iter().flat_map(links).flatten().filter_map(label).collect();
-    let mut text = format!("{}:\n", symbol(&decls.functions[function].name));
-    for item in items {
-        text += &match *item {
+    for (index, item) in items.iter().enumerate() {
+        let text = match *item {
             Item::Inst(asm) => {
                 let strings = links(item).into_iter().flatten().filter_map(|link| match link {
                     Link::Ir(Opcode::Bytes, index) => Some(&decls.bytes[Bytes::from_u32(index)]),
@@ -61,9 +73,8 @@ pub(crate) fn listing(
                 )
             }
         };
-        text.push('\n');
+        take(index, text);
     }
-    text
 }
 
 fn link_in(arg: Arg) -> Option<Link> {
@@ -83,7 +94,7 @@ fn symbol(name: &str) -> String {
     }
 }
 
-fn link_name(link: Link, function: FuncId, decls: &Decls) -> String {
+pub(crate) fn link_name(link: Link, function: FuncId, decls: &Decls) -> String {
     let types = &decls.types;
     symbol(&match link {
         Link::Label(label) => return format!(".L{}_{}", own_number(function, decls), label.0),
@@ -179,7 +190,7 @@ fn memory(
     }
 }
 
-fn register(reg: Reg, size: Size) -> String {
+pub(crate) fn register(reg: Reg, size: Size) -> String {
     let Reg(number) = reg;
     if is_float(reg) {
         return format!("%xmm{}", number - 16);

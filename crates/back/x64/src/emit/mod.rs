@@ -7,7 +7,7 @@ mod frame;
 mod moves;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use lectern_ir::{Decls, Function, Local, Pos};
+use lectern_ir::{Decls, Function, Local, Pos, Trace};
 use lectern_machine::{Allocation, Block, Code, Machine, Op, Reg, Step};
 use rustc_hash::FxHashMap;
 
@@ -25,6 +25,8 @@ const LONGEST_COPIED_BLOCK: usize = 5;
 #[derive(Default)]
 pub(crate) struct Emitter {
     pub items: Vec<Item>,
+    /// Where in `items` each step starts, and with none where the body ends.
+    pub marks: Trace<(usize, Option<Step>)>,
     cold: Vec<Item>,
     data: Vec<Item>,
     /// The labels of the 8-byte constants in `data`.
@@ -85,6 +87,7 @@ impl Emitter {
         };
         emission.function();
         let frame = emission.frame;
+        self.marks.record(|| (self.items.len(), None));
         self.items.append(&mut self.cold);
         self.items.extend((!self.data.is_empty()).then_some(Item::Align(8)));
         self.items.append(&mut self.data);
@@ -148,6 +151,7 @@ impl Emission<'_> {
     fn block(&mut self, block: Block) {
         self.block = block;
         for step in self.allocation.steps(block) {
+            self.out.marks.record(|| (self.out.items.len(), Some(step)));
             match step {
                 Step::Transfer { to, from } => {
                     self.transfer(self.destination(to), self.source_at(from))
