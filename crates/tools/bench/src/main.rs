@@ -3,7 +3,6 @@
 
 mod assembler;
 mod generate;
-mod generate_ada;
 mod measure;
 mod suites;
 mod table;
@@ -16,8 +15,9 @@ use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use sha2::{Digest, Sha256};
 
+use generate::{FAMILIES, SIZES};
 use measure::{best_of, output_of};
-use suites::{Compiler, SUITES, Suite};
+use suites::{BUILD_PEERS, Compiler, SUITES, Suite};
 use table::Table;
 
 /// Time lectern, and the programs that it builds, beside other compilers
@@ -45,9 +45,8 @@ struct Session<'a> {
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
     if let Some(folder) = &arguments.write {
-        fs::create_dir_all(folder)?;
-        for suite in SUITES {
-            suite.sizes().iter().try_for_each(|size| suite.write_twins(size, folder).map(drop))?;
+        for family in FAMILIES {
+            SIZES.iter().try_for_each(|size| family.write(size, folder).map(drop))?;
         }
         return Ok(());
     }
@@ -56,8 +55,9 @@ fn main() -> Result<()> {
     let session = Session { arguments: &arguments, lectern, scratch: scratch.path() };
     let mut tables = vec![];
     for suite in SUITES {
-        tables.extend([session.time_runs(suite)?, session.time_builds(suite)?]);
+        tables.push(session.time_runs(suite)?);
     }
+    tables.push(session.time_builds()?);
     tables.push(session.time_assemblers()?);
     tables.retain(|table| !table.is_empty());
     ensure!(!tables.is_empty(), "no benchmark's name contains any of {:?}", arguments.filters);
@@ -130,20 +130,27 @@ impl Session<'_> {
         Ok(table)
     }
 
-    fn time_builds(&self, suite: &Suite) -> Result<Table> {
-        let mut table = Table::new("Build time", suite.build_peers);
-        for size in suite.sizes() {
-            let name = format!("{}/{}", suite.name, size.name);
-            if !self.wants(&format!("build/{name}")) {
-                continue;
+    fn time_builds(&self) -> Result<Table> {
+        let mut table = Table::new("Build time", BUILD_PEERS);
+        for (family, size) in FAMILIES.iter().flat_map(|f| SIZES.iter().map(move |s| (f, s))) {
+            for (language, syntax) in family.languages {
+                let name = format!("{language}/{}", size.name);
+                if !self.wants(&format!("build/{name}")) {
+                    continue;
+                }
+                let input = family.write(size, self.scratch)?;
+                let [ours, theirs] = [syntax.extension, "c"].map(|e| input.with_extension(e));
+                let (mut builds, mut runs) = self.commands(&SUITES[0], &ours, &theirs, BUILD_PEERS);
+                let measures = best_of(self.arguments.rounds, &mut builds, &input)?;
+                let outputs: Vec<Vec<u8>> =
+                    runs.iter_mut().map(|run| output_of(run, &input)).collect::<Result<_>>()?;
+                let expected = outputs[1].trim_ascii();
+                ensure!(
+                    outputs.iter().all(|o| o.trim_ascii() == expected),
+                    "{name}: outputs differ"
+                );
+                table.add(name, measures);
             }
-            let [ours, theirs, input] = suite.write_twins(size, self.scratch)?;
-            let (mut builds, mut runs) = self.commands(suite, &ours, &theirs, suite.build_peers);
-            let measures = best_of(self.arguments.rounds, &mut builds, &input)?;
-            let outputs: Vec<Vec<u8>> =
-                runs.iter_mut().map(|run| output_of(run, &input)).collect::<Result<_>>()?;
-            ensure!(outputs.iter().all(|output| *output == outputs[0]), "{name}: outputs differ");
-            table.add(name, measures);
         }
         Ok(table)
     }

@@ -1,12 +1,10 @@
 //! The table of languages and their peers.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
-use std::{fs, io};
-
-use crate::generate::{self, SIZES, Size};
 
 const CPP: &[&str] = &["-O2", "-fwrapv", "-ffp-contract=off", "-include", "prelude.h", "-x", "c++"];
+pub(crate) const BUILD_PEERS: &[Compiler] = &[native("gcc", C), native("clang-19", C)];
 const C: &[&str] = &["-O2", "-ffp-contract=off"];
 
 const JAVA: &[Compiler] = &[
@@ -20,8 +18,6 @@ const COOL: Suite = Suite {
     extension: "cl",
     target: Target::Native,
     run_peers: JAVA,
-    build_peers: &[],
-    generate: None,
 };
 
 pub(crate) const SUITES: &[Suite] = &[
@@ -31,8 +27,6 @@ pub(crate) const SUITES: &[Suite] = &[
         extension: "cmm",
         target: Target::Native,
         run_peers: &[native("g++", CPP), native("clang++-19", CPP)],
-        build_peers: &[native("gcc", C), native("clang-19", C)],
-        generate: Some(generate::cmm),
     },
     COOL,
     Suite { name: "cool-jvm", target: Target::Jvm, ..COOL },
@@ -42,8 +36,6 @@ pub(crate) const SUITES: &[Suite] = &[
         extension: "ss",
         target: Target::Native,
         run_peers: &[Compiler { name: "Chez Scheme", kind: Kind::Chez }],
-        build_peers: &[],
-        generate: None,
     },
     Suite {
         name: "adacs",
@@ -51,8 +43,6 @@ pub(crate) const SUITES: &[Suite] = &[
         extension: "adb",
         target: Target::Native,
         run_peers: &[Compiler { name: "gnatmake", kind: Kind::Gnat }],
-        build_peers: &[native("gcc", C), native("clang-19", C)],
-        generate: Some(crate::generate_ada::twins),
     },
 ];
 
@@ -64,13 +54,7 @@ pub(crate) struct Suite {
     pub target: Target,
     /// They compile the benchmarks, or their twins.
     pub run_peers: &'static [Compiler],
-    /// They compile the generated program's twin in C.
-    pub build_peers: &'static [Compiler],
-    generate: Option<Generator>,
 }
-
-/// Makes a program and its twin in C.
-type Generator = fn(&Size) -> [String; 2];
 
 /// What lectern builds for.
 pub(crate) enum Target {
@@ -79,21 +63,6 @@ pub(crate) enum Target {
 }
 
 impl Suite {
-    /// The sizes of its generated programs.
-    pub(crate) fn sizes(&self) -> &'static [Size] {
-        if self.generate.is_some() { SIZES } else { &[] }
-    }
-
-    /// Writes a generated program, its twin in C and their input, and gives the three paths.
-    pub(crate) fn write_twins(&self, size: &Size, folder: &Path) -> io::Result<[PathBuf; 3]> {
-        let paths = [self.extension, "c", "in"].map(|e| folder.join(size.name).with_extension(e));
-        let generate = self.generate.expect("the size is one of this suite's");
-        let [ours, theirs] = generate(size);
-        let texts = [ours, theirs, generate::INPUT.to_owned()];
-        paths.iter().zip(texts).try_for_each(|(path, text)| fs::write(path, text))?;
-        Ok(paths)
-    }
-
     /// The command by which lectern builds a program at `output`, and the one that runs it.
     pub(crate) fn commands(
         &self,
