@@ -64,6 +64,8 @@ pub(crate) enum Command {
     /// Stand in for a course's own program, in its exact formats
     #[command(subcommand)]
     Course(lectern_course::Course),
+    /// Write a random program that is well typed, ends soon and prints what it computes
+    Generate(crate::generate::Generate),
     /// Assemble Jasmin text into class files, and verify them
     #[command(version, after_help = "Example:\n  lectern jasmin -g Main.j -d out")]
     Jasmin {

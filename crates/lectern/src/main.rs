@@ -2,6 +2,7 @@
 
 mod arguments;
 mod fault;
+mod generate;
 
 use std::io::{self, Write};
 use std::mem::ManuallyDrop;
@@ -57,6 +58,7 @@ fn perform(command: Command) -> Result<u8, Error> {
             Destination::new(output, &source.files, target)?.write(&bytes)?;
         }
         Command::Course(course) => return course.run(),
+        Command::Generate(generate) => generate.run()?,
         Command::Check { source } => {
             compile(&source, Options::default(), Compilation::check)?;
         }
