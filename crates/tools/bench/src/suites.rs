@@ -1,68 +1,88 @@
-//! The table of languages and their peers.
+//! The table of languages, their peers, and the ratios that lectern is to stay within.
 
 use std::path::Path;
 use std::process::Command;
 
-const CPP: &[&str] = &["-O2", "-fwrapv", "-ffp-contract=off", "-include", "prelude.h", "-x", "c++"];
-pub(crate) const BUILD_PEERS: &[Compiler] = &[native("gcc", C), native("clang-19", C)];
+const CPP: &[&str] = &["-O2", "-fwrapv", "-ffp-contract=off", "-xc++"];
+const CPP_AT_BEST: &[&str] = &["-O3", "-march=native", "-fwrapv", "-ffp-contract=off", "-xc++"];
 const C: &[&str] = &["-O2", "-ffp-contract=off"];
-
-const JAVA: &[Compiler] = &[
-    Compiler { name: "java, G1", kind: Kind::Java(&["-XX:+UseG1GC"]) },
-    Compiler { name: "java, serial", kind: Kind::Java(&["-XX:+UseSerialGC"]) },
-];
-
-const COOL: Suite = Suite {
-    name: "cool",
-    folder: "cool",
-    extension: "cl",
-    target: Target::Native,
-    run_peers: JAVA,
-};
 
 pub(crate) const SUITES: &[Suite] = &[
     Suite {
-        name: "cmm",
         folder: "cmm",
         extension: "cmm",
-        target: Target::Native,
-        run_peers: &[native("g++", CPP), native("clang++-19", CPP)],
-    },
-    COOL,
-    Suite { name: "cool-jvm", target: Target::Jvm, ..COOL },
-    Suite {
-        name: "scheme",
-        folder: "scheme",
-        extension: "ss",
-        target: Target::Native,
-        run_peers: &[Compiler { name: "Chez Scheme", kind: Kind::Chez }],
+        entries: &[Entry { name: "cmm", title: "C--", target: Target::Native, required: 1.0 }],
+        compilers: &[
+            peer("g++", Kind::Cpp("g++", CPP)),
+            peer("clang++-19", Kind::Cpp("clang++-19", CPP)),
+            for_scale("clang++-19 -O3 -march=native", Kind::Cpp("clang++-19", CPP_AT_BEST)),
+        ],
     },
     Suite {
-        name: "adacs",
         folder: "adacs",
         extension: "adb",
-        target: Target::Native,
-        run_peers: &[Compiler { name: "gnatmake", kind: Kind::Gnat }],
+        entries: &[Entry { name: "adacs", title: "Ada", target: Target::Native, required: 0.85 }],
+        compilers: &[peer("gnatmake", Kind::Gnat)],
+    },
+    Suite {
+        folder: "cool",
+        extension: "cl",
+        entries: &[
+            Entry { name: "cool", title: "COOL", target: Target::Native, required: 0.7 },
+            Entry { name: "cool-jvm", title: "COOL on jvm", target: Target::Jvm, required: 1.1 },
+        ],
+        compilers: &[
+            peer("java, G1", Kind::Java(&["-XX:+UseG1GC"])),
+            peer("java, serial", Kind::Java(&["-XX:+UseSerialGC"])),
+        ],
+    },
+    Suite {
+        folder: "scheme",
+        extension: "ss",
+        entries: &[Entry {
+            name: "scheme",
+            title: "Scheme",
+            target: Target::Native,
+            required: 0.6,
+        }],
+        compilers: &[peer("Chez Scheme", Kind::Chez)],
     },
 ];
 
+/// They compile a generated program's twins.
+pub(crate) const BUILDERS: &[Compiler] = &[
+    native("gcc", C),
+    native("clang-19", C),
+    peer("javac", Kind::Java(&[])),
+    for_scale("tcc", Kind::C(&[])),
+];
+pub(crate) const REQUIRED_OF_BUILDS: f64 = 0.05;
+
+/// The run-time benchmarks of one language.
 pub(crate) struct Suite {
-    pub name: &'static str,
-    /// Under `bench/`.
+    /// Under `bench/` and `bench/held-out/`.
     pub folder: &'static str,
     pub extension: &'static str,
-    pub target: Target,
+    pub entries: &'static [Entry],
     /// They compile the benchmarks, or their twins.
-    pub run_peers: &'static [Compiler],
+    pub compilers: &'static [Compiler],
 }
 
-/// What lectern builds for.
+/// One way in which lectern builds a suite.
+pub(crate) struct Entry {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub target: Target,
+    /// Of the geometric mean of lectern's time over the fastest peer's.
+    pub required: f64,
+}
+
 pub(crate) enum Target {
     Native,
     Jvm,
 }
 
-impl Suite {
+impl Target {
     /// The command by which lectern builds a program at `output`, and the one that runs it.
     pub(crate) fn commands(
         &self,
@@ -72,7 +92,7 @@ impl Suite {
     ) -> (Command, Command) {
         let mut build = Command::new(lectern);
         build.arg("build").arg(source).arg("-o");
-        if let Target::Native = self.target {
+        if let Target::Native = self {
             build.arg(output);
             return (build, Command::new(output));
         }
@@ -86,53 +106,75 @@ impl Suite {
 
 pub(crate) struct Compiler {
     pub name: &'static str,
+    /// If not, it is shown for scale and counts in no ratio.
+    pub is_peer: bool,
     kind: Kind,
 }
 
 enum Kind {
-    /// The program of that name, which builds an executable with these flags.
-    Native(&'static [&'static str]),
+    /// The program of that name, which builds the twin in C with these flags.
+    C(&'static [&'static str]),
+    /// A program that builds C-- as C++, with these flags and `prelude.h`.
+    Cpp(&'static str, &'static [&'static str]),
     /// `javac` on the twin in Java, whose class `Main` then runs with these flags.
     Java(&'static [&'static str]),
-    /// `compile-program`, through the script beside the benchmarks.
+    /// `compile-program`, through `chez.scm`.
     Chez,
     Gnat,
 }
 
+const fn peer(name: &'static str, kind: Kind) -> Compiler {
+    Compiler { name, is_peer: true, kind }
+}
+
+const fn for_scale(name: &'static str, kind: Kind) -> Compiler {
+    Compiler { name, is_peer: false, kind }
+}
+
 pub(crate) const fn native(name: &'static str, flags: &'static [&'static str]) -> Compiler {
-    Compiler { name, kind: Kind::Native(flags) }
+    peer(name, Kind::C(flags))
 }
 
 impl Compiler {
-    /// The command that builds a program at `output`, and the one that runs it. The first runs in
-    /// the source's folder, where the flags may name other files.
+    /// A method of Java holds at most 64 KiB of code.
+    pub(crate) fn takes_long_functions(&self) -> bool {
+        !matches!(self.kind, Kind::Java(_))
+    }
+
+    /// The command that builds a program, or its twin, at or beside `output`, and the one that
+    /// runs it.
     pub(crate) fn commands(&self, source: &Path, output: &Path) -> (Command, Command) {
-        let (mut build, mut run);
+        let (mut build, mut run) = (Command::new(self.name), Command::new(output));
+        let benchmarks = crate::root().join("bench");
         match self.kind {
-            Kind::Native(flags) => {
-                (build, run) = (Command::new(self.name), Command::new(output));
-                build.args(flags).arg(source).arg("-o").arg(output);
+            Kind::C(flags) => {
+                build.args(flags).arg(source.with_extension("c")).arg("-o").arg(output);
+            }
+            Kind::Cpp(program, flags) => {
+                build = Command::new(program);
+                build.args(flags).arg("-include").arg(benchmarks.join("cmm/prelude.h"));
+                build.arg(source).arg("-o").arg(output);
             }
             Kind::Java(flags) => {
-                let classes = output.with_extension("classes");
+                let classes = output.with_file_name("classes");
                 (build, run) = (Command::new("javac"), Command::new("java"));
                 build.arg(source.with_extension("java")).arg("-d").arg(&classes);
                 run.args(flags).arg("-cp").arg(classes).arg("Main");
             }
             Kind::Chez => {
                 (build, run) = (Command::new("chezscheme"), Command::new("chezscheme"));
-                build.args(["--script", "chez.scm"]).arg(source).arg(output);
+                build
+                    .arg("--script")
+                    .arg(benchmarks.join("scheme/chez.scm"))
+                    .args([source, output]);
                 run.arg("--program").arg(output);
             }
             // It leaves files where it runs, so that is the output's folder.
             Kind::Gnat => {
-                let mut build = Command::new("gnatmake");
                 build.args(["-f", "-q", "-O2", "-gnatn"]).arg(source).arg("-o").arg(output);
                 build.current_dir(output.parent().unwrap_or(output));
-                return (build, Command::new(output));
             }
         }
-        build.current_dir(source.parent().unwrap_or(source));
         (build, run)
     }
 }

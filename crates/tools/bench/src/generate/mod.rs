@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use languages::{ADA, C, CMM, COOL, JAVA, SCHEME, VIPER};
-pub(crate) use print::Syntax;
+use print::Syntax;
 
 const INPUT: &str = "12345\n";
 
@@ -53,18 +53,20 @@ pub(crate) struct Family {
 }
 
 impl Family {
-    /// Writes a program in each language, its twins and its input. Gives the path of the input,
-    /// from which the others differ in their extension.
-    pub(crate) fn write(&self, size: &Size, folder: &Path) -> io::Result<PathBuf> {
+    /// The path of a program's input, from which its sources differ in their extension.
+    pub(crate) fn input(&self, size: &Size, folder: &Path) -> PathBuf {
+        folder.join(self.name).join(size.name).with_extension("in")
+    }
+
+    /// Writes a program in each language, its twins and its input.
+    pub(crate) fn write(&self, size: &Size, folder: &Path) -> io::Result<()> {
         let syntaxes = self.languages.iter().map(|(_, syntax)| syntax);
         let functions = invent::functions(size, syntaxes.clone().all(|s| s.data.is_some()));
-        let folder = folder.join(self.name);
-        fs::create_dir_all(&folder)?;
-        let input = folder.join(size.name).with_extension("in");
+        fs::create_dir_all(folder.join(self.name))?;
+        let input = self.input(size, folder);
         for syntax in syntaxes.chain([&C, &JAVA]) {
             fs::write(input.with_extension(syntax.extension), syntax.program(&functions))?;
         }
-        fs::write(&input, INPUT)?;
-        Ok(input)
+        fs::write(input, INPUT)
     }
 }
