@@ -12,7 +12,7 @@ use lectern_source::{
 
 use crate::languages;
 use crate::targets::Run;
-use crate::{Error, Input, Language, Level, Options, TARGETS, Target};
+use crate::{Cpu, Error, Input, Language, Level, Options, TARGETS, Target};
 
 /// Every stage that [`Compilation::show`] can print for some language, in the pipeline's order.
 pub fn stages() -> Vec<String> {
@@ -226,11 +226,12 @@ impl Compilation {
     }
 
     pub(crate) fn opt_options(&self, stop_after: Option<&String>) -> lectern_opt::Options {
-        let Options { level, verify, debug, .. } = self.options;
+        let Options { level, verify, debug, cpu, .. } = self.options;
         lectern_opt::Options {
             level,
             verify,
             debug,
+            has_lanes: cpu.unwrap_or_else(Cpu::of_host) == Cpu::V3,
             stop_after: stop_after.cloned(),
             ..Default::default()
         }

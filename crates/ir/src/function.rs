@@ -137,6 +137,8 @@ pub struct BlockData {
     /// The last is the terminator.
     pub insts: Vec<Value>,
     pub edges: SmallVec<[Edge; 2]>,
+    /// A hint that it seldom runs, as the fallback of a loop does.
+    pub is_rare: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

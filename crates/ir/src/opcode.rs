@@ -111,7 +111,8 @@ opcodes! {
     FloatToInt   "float_to_int"  None    Conversion   [PURE];
     /// Between `f32` and `f64`.
     FloatResize  "float_resize"  None    Conversion   [PURE];
-    /// Between an integer and the float of its width; when lowered, also `any` and `i64`.
+    /// Between an integer and the float of its width; when lowered, also `any` and `i64`, and
+    /// `addr` to `i64`.
     Bitcast      "bitcast"       None    Conversion   [PURE];
 
     // Memory. Nothing here checks: a front end puts a `check` before it.
@@ -174,6 +175,57 @@ opcodes! {
     /// `address, any`: tells the collector of the `write` that comes next. The `any` is left out
     /// if it is certainly in the nursery.
     Barrier      "barrier"       None    Special      [EFFECT, LOWERED];
+
+    // Lanes. The immediate is the shape of one lane. A *mask* has all of a lane's bits set or clear.
+    /// A number in every lane.
+    Splat        "splat"         Shape   Lanes        [PURE, LOWERED];
+    /// The `i32` lanes 0 to 7.
+    LaneNumbers  "lane_numbers"  None    Lanes        [PURE, LOWERED];
+    FirstLane    "first_lane"    Shape   Lanes        [PURE, LOWERED];
+    /// Whether any 32-bit lane has its sign bit set.
+    AnyLane      "any_lane"      None    Lanes        [PURE, LOWERED];
+    /// `address`, or `address, mask` to leave lanes out, which then read as zero. Eight narrow
+    /// integers fill the 32-bit lanes, and take no mask.
+    ReadLanes    "read_lanes"    Shape   Lanes        [READS, LOWERED];
+    /// `address, lanes`, and a mask likewise. Narrow integers must have their other bits clear.
+    WriteLanes   "write_lanes"   Shape   Lanes        [WRITES, LOWERED];
+    LanesAdd     "lanes_add"     Shape   Lanes        [PURE, COMMUTES, LOWERED];
+    LanesSub     "lanes_sub"     Shape   Lanes        [PURE, LOWERED];
+    /// Of an `i64` lane, only the lower half counts, as an unsigned number.
+    LanesMul     "lanes_mul"     Shape   Lanes        [PURE, COMMUTES, LOWERED];
+    /// Floats only.
+    LanesDiv     "lanes_div"     Shape   Lanes        [PURE, LOWERED];
+    /// Floats only.
+    LanesSqrt    "lanes_sqrt"    Shape   Lanes        [PURE, LOWERED];
+    /// `a < b ? a : b`, but not of `i64`.
+    LanesMin     "lanes_min"     Shape   Lanes        [PURE, LOWERED];
+    LanesMax     "lanes_max"     Shape   Lanes        [PURE, LOWERED];
+    LanesAnd     "lanes_and"     Shape   Lanes        [PURE, COMMUTES, LOWERED];
+    LanesOr      "lanes_or"      Shape   Lanes        [PURE, COMMUTES, LOWERED];
+    LanesXor     "lanes_xor"     Shape   Lanes        [PURE, COMMUTES, LOWERED];
+    /// Each lane has its own count, which must be less than its width.
+    LanesShl     "lanes_shl"     Shape   Lanes        [PURE, LOWERED];
+    LanesShr     "lanes_shr"     Shape   Lanes        [PURE, LOWERED];
+    /// `i32` only.
+    LanesSar     "lanes_sar"     Shape   Lanes        [PURE, LOWERED];
+    /// Comparisons give masks.
+    LanesEq      "lanes_eq"      Shape   Lanes        [PURE, COMMUTES, LOWERED];
+    LanesGt      "lanes_gt"      Shape   Lanes        [PURE, LOWERED];
+    /// Floats only.
+    LanesGe      "lanes_ge"      Shape   Lanes        [PURE, LOWERED];
+    /// Exchanges each integer lane with its neighbour.
+    SwapLanes    "swap_lanes"    Shape   Lanes        [PURE, LOWERED];
+    SwapHalves   "swap_halves"   None    Lanes        [PURE, LOWERED];
+    /// The lower halves of two values.
+    JoinHalves   "join_halves"   None    Lanes        [PURE, LOWERED];
+    /// The lower four lanes, from `i32` to `i64` or from `f32` to `f64`.
+    WidenLanes   "widen_lanes"   Shape   Lanes        [PURE, LOWERED];
+    /// From `i64` to `i32` or from `f64` to `f32`, into the lower half.
+    NarrowLanes  "narrow_lanes"  Shape   Lanes        [PURE, LOWERED];
+    /// As many `i32` lanes as fit, to this shape.
+    LanesToFloat "lanes_to_float" Shape   Lanes        [PURE, LOWERED];
+    /// No value with lanes is used after this.
+    EndLanes     "end_lanes"     None    Lanes        [EFFECT, LOWERED];
 
     /// `callee, arguments...`.
     Call         "call"          None    Special      [READS, WRITES, EFFECT, RAISES];
@@ -241,6 +293,7 @@ pub enum Typing {
     FloatBinary,
     FloatUnary,
     Conversion,
+    Lanes,
     Special,
 }
 

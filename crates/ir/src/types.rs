@@ -43,6 +43,9 @@ pub enum Type {
     Func(Sig),
     /// Lowered stage only: a machine address, which may point into a heap object.
     Addr,
+    /// Lowered stage only: eight 32-bit numbers or four 64-bit ones, as each instruction says. It
+    /// is neither passed to a function nor kept across a call.
+    Lanes,
 }
 
 impl Type {

@@ -6,7 +6,7 @@ use lectern_ir::Cond::Gt;
 use lectern_ir::analysis::Loop;
 use lectern_ir::{Block, Flags, Function, Inst, Opcode, Type, Value};
 
-use crate::edit::{Emitter, insert_at_end, jump, passed};
+use crate::edit::{Emitter, branch, insert_at_end, jump, passed};
 use crate::nest::{self, Counted, is_invariant};
 use crate::pipeline::{Context, FunctionPass};
 use crate::rules::build;
@@ -99,8 +99,7 @@ fn add_shortcut(
     let is_long = build!(out, Type::I64, (Cmp<Gt> (Sub (Sext limit) (Sext first)) {FEWEST_ROUNDS}));
     insert_at_end(function, preheader, &mut insts);
     function[preheader].insts.pop();
-    let branch = Inst::new(Opcode::Branch, Type::Void, &[is_long]).at(pos);
-    function.terminate(preheader, branch, [shortcut.into(), entry.clone()]);
+    branch(function, preheader, pos, is_long, [shortcut.into(), entry.clone()]);
 
     let out = &mut Emitter { function, block: shortcut, pos, insts: &mut insts };
     let last = build!(out, Type::I32, (Add limit {-i64::from(counted.is_strict)}));

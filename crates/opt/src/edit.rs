@@ -48,6 +48,17 @@ pub(crate) fn jump(function: &mut Function, block: Block, pos: Pos, edge: Edge) 
     function.terminate(block, Inst::new(Opcode::Jump, Type::Void, &[]).at(pos), [edge]);
 }
 
+/// The same with a branch.
+pub(crate) fn branch(
+    function: &mut Function,
+    block: Block,
+    pos: Pos,
+    condition: Value,
+    edges: [Edge; 2],
+) {
+    function.terminate(block, Inst::new(Opcode::Branch, Type::Void, &[condition]).at(pos), edges);
+}
+
 /// A new block whose parameters have the types of another's.
 pub(crate) fn block_like(function: &mut Function, model: Block) -> Block {
     let block = function.add_block();

@@ -34,6 +34,7 @@ mod tail;
 mod tail_construct;
 mod thread;
 mod unroll;
+mod vectorize;
 mod version;
 
 use lectern_ir::{Module, Note, Timings};
@@ -93,6 +94,7 @@ const LOWER: &[Pass] = &[
     THREAD,
     HOIST,
     DEAD_CODE,
+    Pass::function::<vectorize::Vectorize>("vectorize").unless_cold().then(&[SIMPLIFY, DEAD_CODE]),
     Pass::function::<unroll::Unroll>("unroll-loops").unless_cold().then(&[SIMPLIFY, DEAD_CODE]),
     CLEAN_FLOW,
     Pass::function::<delay::DelaySteps>("delay-steps").unless_cold().then(&[DEAD_CODE]),
@@ -129,6 +131,8 @@ pub struct Options {
     /// The target compiles each function again once it is hot, and removes checks from loops
     /// itself. So loops stay in their own functions, and are not versioned.
     pub for_jit: bool,
+    /// The processor has instructions on 256-bit lanes.
+    pub has_lanes: bool,
     /// One of [`pass_names`].
     pub stop_after: Option<String>,
     /// Keeps the passes' explanations in the [`Report`].

@@ -3,7 +3,7 @@
 
 use cranelift_entity::SecondaryMap;
 use lectern_ir::analysis::Loop;
-use lectern_ir::{Block, Cond, Function, Inst, Opcode, Type, Value};
+use lectern_ir::{Block, Cond, Edge, Function, Inst, Opcode, Type, Value};
 
 use crate::edit::{antechamber, ending, passed};
 use crate::effects::Write;
@@ -104,6 +104,29 @@ pub(crate) fn counted(function: &Function, graph: &Graph, this: Loop) -> Option<
     let (counts_up, is_strict) =
         (matches!(cond, Cond::Lt | Cond::Le), matches!(cond, Cond::Lt | Cond::Gt));
     is_counted.then_some(Counted { counter, step, counts_up, limit, is_strict })
+}
+
+/// How often the body runs if nothing leaves it early, where that is a constant.
+pub(crate) fn known_rounds(function: &Function, counted: &Counted, entry: &Edge) -> Option<i64> {
+    let sign = if counted.counts_up { 1 } else { -1 };
+    let first = function.bits_of(passed(function, entry, counted.counter))?;
+    let (limit, step) = (function.bits_of(counted.limit)?, function.bits_of(counted.step)?);
+    let reach = (limit - first) * sign - i64::from(counted.is_strict);
+    let rounds = (step * sign > 0).then(|| reach.max(0) / (step * sign) + 1)?;
+    i32::try_from(first + rounds * step).is_ok().then_some(rounds)
+}
+
+/// Whether a loop only stands by for a faster version of itself, or does the rounds that one leaves.
+pub(crate) fn is_understudy(
+    function: &Function,
+    graph: &Graph,
+    this: Loop,
+    counted: &Counted,
+) -> bool {
+    let preheader = preheader(graph, this);
+    let first = &function[passed(function, &function[preheader].edges[0], counted.counter)];
+    function[graph.loops.all[this].header].is_rare
+        || first.op == Opcode::Param && first.block == preheader && preheader != Function::ENTRY
 }
 
 /// All that a loop may write.

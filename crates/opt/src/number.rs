@@ -282,8 +282,10 @@ impl Knowledge for Known {
 }
 
 /// The collector may move an object, so the bits of a reference hold only where they are taken.
+/// Lanes do not outlast their loop.
 pub(crate) fn is_pinned(function: &Function, inst: &Inst) -> bool {
-    inst.op == Opcode::Bitcast && (inst.ty == Type::Any || function[inst.args[0]].ty == Type::Any)
+    inst.op == Opcode::Bitcast && (inst.ty == Type::Any || function[inst.args[0]].ty.is_traced())
+        || inst.ty == Type::Lanes
 }
 
 fn dominates(function: &Function, earlier: Value, later: Value, cx: &Context) -> bool {

@@ -7,7 +7,7 @@ use lectern_ir::analysis::Loop;
 use lectern_ir::{Args, Edge, Flags, Function, Inst, Opcode, Type, Value};
 use rustc_hash::FxHashMap;
 
-use crate::edit::{Emitter, block_like, ending, insert_at_end, passed, size};
+use crate::edit::{Emitter, block_like, branch, ending, insert_at_end, passed, size};
 use crate::graph::Graph;
 use crate::memory::split_index;
 use crate::nest::{self, Counted, is_invariant};
@@ -52,7 +52,8 @@ fn candidate(function: &Function, graph: &Graph, this: Loop) -> Option<Counted> 
         && function[block].insts.iter().filter(|&&inst| function[inst].op == Opcode::Read).count()
             > 1;
     let counted = nest::counted(function, graph, this).filter(|_| is_worthwhile)?;
-    (counted.counts_up && function.bits_of(counted.step) == Some(1)).then_some(counted)
+    let is_plain = counted.counts_up && function.bits_of(counted.step) == Some(1);
+    (is_plain && !nest::is_understudy(function, graph, this, &counted)).then_some(counted)
 }
 
 fn unroll(function: &mut Function, graph: &Graph, this: Loop, counted: &Counted) {
@@ -61,7 +62,6 @@ fn unroll(function: &mut Function, graph: &Graph, this: Loop, counted: &Counted)
     let first = passed(function, &entry, counted.counter);
     let (pos, unrolled, mut insts) =
         (ending(function, header).pos, block_like(function, header), vec![]);
-    let branch = |condition| Inst::new(Opcode::Branch, Type::Void, &[condition]).at(pos);
 
     // A negative start reads as a large one, so nothing below can wrap.
     let out = &mut Emitter { function, block: preheader, pos, insts: &mut insts };
@@ -69,7 +69,7 @@ fn unroll(function: &mut Function, graph: &Graph, this: Loop, counted: &Counted)
     let stop = build!(out, Type::I32, (Add limit {-ROUNDS}));
     insert_at_end(function, preheader, &mut insts);
     function[preheader].insts.pop();
-    function.terminate(preheader, branch(is_long), [Edge::new(unrolled, &[first]), entry]);
+    branch(function, preheader, pos, is_long, [Edge::new(unrolled, &[first]), entry]);
 
     let (start, body) = (function[unrolled].params[0], function[header].insts.clone());
     let out = &mut Emitter { function, block: unrolled, pos, insts: &mut insts };
@@ -96,9 +96,11 @@ fn unroll(function: &mut Function, graph: &Graph, this: Loop, counted: &Counted)
     let next = build!(out, Type::I32, (Add start {ROUNDS}));
     let goes_on = build!(out, Type::I32, (Cmp<Lt> next stop));
     function[unrolled].insts = insts;
-    function.terminate(
+    branch(
+        function,
         unrolled,
-        branch(goes_on),
+        pos,
+        goes_on,
         [unrolled, header].map(|target| Edge::new(target, &[next])),
     );
 }

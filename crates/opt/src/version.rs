@@ -12,7 +12,7 @@ use lectern_ir::analysis::Loop;
 use lectern_ir::{Block, Cond, Edge, Function, Inst, Opcode, Type, Value};
 
 use crate::copy::Copier;
-use crate::edit::{Emitter, ending, insert_at_end, jump, passed, size};
+use crate::edit::{Emitter, branch, ending, insert_at_end, jump, passed, size};
 use crate::graph::Graph;
 use crate::nest::{self, Counted, is_invariant};
 use crate::pipeline::{Context, FunctionPass};
@@ -57,6 +57,7 @@ impl FunctionPass for VersionLoops {
                 continue;
             };
             let fallback = self.copier.duplicate(function, blocks, true);
+            blocks.iter().for_each(|&block| function[self.copier.twin_block(block)].is_rare = true);
             guard(function, graph, &plan, fallback);
             for &check in &plan.checks {
                 cx.notes.add(function, function[check].pos, || {
@@ -172,11 +173,7 @@ fn guard(function: &mut Function, graph: &Graph, plan: &Plan, fallback: Block) {
     function[block].insts.pop();
     for condition in conditions {
         let next = function.add_block();
-        function.terminate(
-            block,
-            Inst::new(Opcode::Branch, Type::Void, &[condition]).at(pos),
-            [next.into(), slow.into()],
-        );
+        branch(function, block, pos, condition, [next.into(), slow.into()]);
         block = next;
     }
     jump(function, block, pos, entry);

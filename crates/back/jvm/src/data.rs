@@ -208,7 +208,7 @@ impl<'a> Data<'a> {
             Type::Void => return smallvec![],
             Type::Bool => "Z",
             Type::I32 | Type::Func(_) => "I",
-            Type::I64 | Type::Addr => "J",
+            Type::I64 | Type::Addr | Type::Lanes => "J",
             Type::F32 => "F",
             Type::F64 => "D",
             Type::Any => OBJECT,

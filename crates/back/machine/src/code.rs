@@ -22,6 +22,8 @@ entity_impl!(Block, "b");
 pub enum Kind {
     Int,
     Float,
+    /// Several numbers, in a whole float register.
+    Lanes,
     /// An `any`.
     Ref,
     /// An address that may lie inside a heap object.
@@ -30,7 +32,12 @@ pub enum Kind {
 
 impl Kind {
     pub fn class(self) -> Class {
-        if self == Kind::Float { Class::Float } else { Class::Int }
+        if matches!(self, Kind::Float | Kind::Lanes) { Class::Float } else { Class::Int }
+    }
+
+    /// The size of its slot.
+    pub fn words(self) -> u32 {
+        if self == Kind::Lanes { 4 } else { 1 }
     }
 
     pub fn is_traced(self) -> bool {

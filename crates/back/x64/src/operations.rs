@@ -21,6 +21,7 @@ pub(crate) enum Action {
     JumpTable,
     Store,
     Update,
+    Lanes,
     Special,
 }
 
@@ -69,6 +70,8 @@ pub(crate) enum X64Op {
     Allocate(Shape, u32),
     Barrier,
     Caught,
+    /// One of the IR's operations on lanes, with the shape of a lane.
+    Lanes(Opcode, Shape),
 }
 
 impl X64Op {
@@ -79,6 +82,8 @@ impl X64Op {
             Divide { .. } | Binary(FDiv, _) | Partial(FSqrt, _) => 13,
             Partial(..) | FloatToInt { .. } | MultiplyHigh(_) => 4,
             Binary(Imul | FAdd | FSub | FMul, _) | Checked(Imul, _) => 3,
+            Lanes(Opcode::LanesDiv | Opcode::LanesSqrt, _) => 13,
+            Lanes(Opcode::LanesMul, _) | Lanes(_, Shape::F32 | Shape::F64) => 3,
             X64Op::Set(_) | Select(_) => 2,
             _ => 1,
         };
@@ -115,6 +120,7 @@ pub(crate) fn build(
         (Action::Binary, op) => binary(op, size),
         (Action::Unary, Opcode::Read) => X64Op::Unary(access(inst.handle()).0, size),
         (Action::Unary, op) => unary(op, function[inst.args[0]].ty, inst.ty),
+        (Action::Lanes, op) => X64Op::Lanes(op, inst.handle()),
         (Action::Lea, _) => X64Op::Unary(Mnemonic::Lea, size),
         (Action::Negate, _) => X64Op::Negate(size),
         (Action::MinMax, _) if function[inst.args[0]].cond() == Cond::Lt => {
@@ -230,6 +236,7 @@ fn test(function: &Function, captures: &[Capture<X64>]) -> Test {
     let (mnemonic, size, cond) = match (kind, compare.op) {
         (Symbol::Flag, _) => (Mnemonic::Cmp, size, Cond::Ne),
         (Symbol::FlagInMemory, _) => (Mnemonic::Cmp, Size::B, Cond::Ne),
+        (Symbol::Signs, _) => (Mnemonic::VTest, Size::L, Cond::Ne),
         (Symbol::Masked, _) => (Mnemonic::Test, size, compare.cond()),
         (_, Opcode::FCmp) => (Mnemonic::FCmp, size, compare.cond()),
         _ => (Mnemonic::Cmp, size, compare.cond()),
@@ -253,18 +260,20 @@ fn push_operands(selector: &mut Selector<X64>, mut captures: &[Capture<X64>]) {
         };
         let operand = match symbol {
             RegOrImm if is_immediate(&selector.function[*value]) => selector.any(*value),
-            Reg | RegOrImm | Masked => selector.reg(*value),
+            Reg | RegOrImm | Masked | Signs => selector.reg(*value),
             Any | Imm | Flag => selector.any(*value),
             _ => {
-                if *symbol == Load {
+                if matches!(symbol, Load | LoadLanes) {
                     selector.note_read();
                 }
                 continue;
             }
         };
         selector.push(operand);
-        if *symbol == Flag {
-            selector.push(zero);
+        match symbol {
+            Flag => selector.push(zero),
+            Signs => selector.push(operand),
+            _ => {}
         }
     }
 }

@@ -19,6 +19,7 @@ pub(crate) enum Symbol {
     Scaled,
     /// A read of a whole register's worth.
     Load,
+    LoadLanes,
     Condition,
     // Leaves that are operands.
     Reg,
@@ -39,6 +40,7 @@ pub(crate) enum Symbol {
     Masked,
     Flag,
     FlagInMemory,
+    Signs,
 }
 
 impl Target for X64 {
@@ -109,6 +111,29 @@ impl Target for X64 {
             },
             Opcode::Barrier => tiles! { barrier: (_ Address), cost 1 => Special; },
             Opcode::Allocate | Opcode::Caught => tiles! { special: (_), cost 1 => Special; },
+            Opcode::Splat => tiles! {
+                splat_load: (_ Load), cost 1 => Lanes;
+                splat:      (_ Any),  cost 2 => Lanes;
+            },
+            Opcode::LaneNumbers | Opcode::EndLanes => tiles! { lanes_special: (_), cost 1 => Lanes; },
+            Opcode::AnyLane => tiles! { set_any_lane: Condition, cost 3 => Test; },
+            Opcode::ReadLanes => tiles! {
+                read_masked: (_ Address Reg) if has_mask, cost 1 => Lanes;
+                read_lanes:  (_ Address),                 cost 1 => Lanes;
+            },
+            Opcode::WriteLanes => tiles! {
+                write_masked: (_ Address Reg Reg) if has_mask, cost 1 => Lanes;
+                write_lanes:  (_ Address Reg),                 cost 1 => Lanes;
+            },
+            Opcode::FirstLane | Opcode::LanesSqrt | Opcode::SwapLanes | Opcode::SwapHalves
+            | Opcode::WidenLanes | Opcode::NarrowLanes | Opcode::LanesToFloat => tiles! {
+                lanes_unary: (_ Reg), cost 1 => Lanes;
+            },
+            Opcode::JoinHalves => tiles! { join_halves: (_ Reg Reg), cost 1 => Lanes; },
+            op if op.typing() == ir::Typing::Lanes => tiles! {
+                lanes_load: (_ Reg LoadLanes), cost 2 => Lanes;
+                lanes:      (_ Reg Reg),       cost 1 => Lanes;
+            },
             _ => &[],
         }
     }
@@ -131,12 +156,14 @@ impl Target for X64 {
                 unshifted: Index,             cost 0;
             },
             Load => tiles! { load: (Read Address) if is_whole_register, cost 1; },
+            LoadLanes => tiles! { load_lanes: (ReadLanes Address) if fills_lanes, cost 1; },
             Condition => tiles! {
                 test_mask:          (Cmp (And Masked RegOrImm) Zero) if is_equality, cost 1;
                 compare_memory:     (Cmp Load RegOrImm),                             cost 2;
                 compare_with_load:  (Cmp Reg Load),                                  cost 2;
                 compare_immediate:  (Cmp Any Imm),                                   cost 1;
                 compare:            (Cmp Reg Any),                                   cost 1;
+                test_signs:         (AnyLane Signs),                                 cost 1;
                 compare_floats:     (FCmp Reg Reg),                                  cost 2;
                 test_flag_in_memory: (Read FlagInMemory),                            cost 2;
                 test_flag:          Flag,                                            cost 1;
@@ -200,6 +227,14 @@ fn is_whole_register(function: &Function, read: Value) -> bool {
         function[read].handle(),
         Shape::BOOL | Shape::I8 | Shape::U8 | Shape::I16 | Shape::U16
     )
+}
+
+fn has_mask(function: &Function, access: Value) -> bool {
+    function[access].args.len() == if function[access].op == Opcode::ReadLanes { 2 } else { 3 }
+}
+
+fn fills_lanes(function: &Function, read: Value) -> bool {
+    is_whole_register(function, read) && !has_mask(function, read)
 }
 
 fn is_equality(function: &Function, compare: Value) -> bool {

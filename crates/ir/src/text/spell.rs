@@ -6,7 +6,7 @@ use lectern_source::with_stack;
 
 use crate::{Record, Shape, ShapeKind, Type, Types};
 
-pub(super) const SIMPLE_TYPES: [(&str, Type); 8] = [
+pub(super) const SIMPLE_TYPES: [(&str, Type); 9] = [
     ("void", Type::Void),
     ("bool", Type::Bool),
     ("i32", Type::I32),
@@ -15,6 +15,7 @@ pub(super) const SIMPLE_TYPES: [(&str, Type); 8] = [
     ("f64", Type::F64),
     ("any", Type::Any),
     ("addr", Type::Addr),
+    ("v256", Type::Lanes),
 ];
 
 pub(super) const NARROW_SHAPES: [(&str, Shape); 4] =

@@ -4,7 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::{Checked, Verifier, require};
 use crate::text::spell_type;
-use crate::{Cond, FuncId, Inst, Opcode, Origin, Shape, ShapeKind, Stage, Type, Typing, Value};
+use crate::{
+    Cond, Flags, FuncId, Inst, Opcode, Origin, Shape, ShapeKind, Stage, Type, Typing, Value,
+};
 
 impl Verifier<'_> {
     /// Declared types as this function's stage has them.
@@ -16,8 +18,8 @@ impl Verifier<'_> {
     }
 
     pub(super) fn value_type(&self, ty: Type) -> Checked {
-        let is_early_address = ty == Type::Addr && self.body.stage == Stage::Typed;
-        require(self.staged(&[ty]) == [ty] && !is_early_address, "its type is of the other stage")
+        let is_early = matches!(ty, Type::Addr | Type::Lanes) && self.body.stage == Stage::Typed;
+        require(self.staged(&[ty]) == [ty] && !is_early, "its type is of the other stage")
     }
 
     pub(super) fn constant(&self, constant: &Inst) -> Checked {
@@ -27,6 +29,7 @@ impl Verifier<'_> {
                 let is_lowered = self.body.stage == Stage::Lowered;
                 require(constant.imm == 0 || is_lowered, "the only constant reference is null")
             }
+            (_, Type::Lanes) => require(false, "lanes have no constants"),
             (Opcode::Outer, _) => {
                 require(self.is_within(constant.outer().0), "a local is out of reach")
             }
@@ -153,9 +156,10 @@ impl Verifier<'_> {
                 | (Op::Bitcast, F32, I32)
                 | (Op::Bitcast, I64, F64)
                 | (Op::Bitcast, F64, I64) => true,
-                (Op::Bitcast, Any, I64) | (Op::Bitcast, I64, Any) => is_lowered,
+                (Op::Bitcast, Any | Addr, I64) | (Op::Bitcast, I64, Any) => is_lowered,
                 _ => false,
             },
+            (Typing::Lanes, _) => self.fits_lanes(inst, operands),
             (Typing::Special, _) => match (inst.op, operands, ty) {
                 (Op::Cmp, &[a, b], Bool) if a.is_int() => a == b,
                 (Op::Cmp, &[a, b], Bool) => {
@@ -165,7 +169,9 @@ impl Verifier<'_> {
                 }
                 (Op::FCmp, &[a, b], Bool) => a.is_float() && a == b && !inst.cond().is_unsigned(),
                 (Op::Select, &[Bool, a, b], _) => {
-                    converts(a, ty) && converts(b, ty) && !matches!(ty, Place(_) | Slice(_) | Void)
+                    converts(a, ty)
+                        && converts(b, ty)
+                        && !matches!(ty, Place(_) | Slice(_) | Void | Lanes)
                 }
                 (Op::Box, &[I64 | Ref(_)], Any) | (Op::Unbox, &[Any], I64 | Ref(_)) => true,
                 (Op::IsInt, &[Any], Bool) | (Op::Cast, &[Ref(_)], Ref(_)) => true,
@@ -193,6 +199,40 @@ impl Verifier<'_> {
                 }
                 _ => self.fits_memory(inst, operands),
             },
+            _ => false,
+        }
+    }
+
+    fn fits_lanes(&self, inst: &Inst, operands: &[Type]) -> bool {
+        use {Opcode as Op, Type::*};
+        let (shape, ty) = (inst.handle::<Shape>(), inst.ty);
+        let lane = self.decls.types.loaded_type(shape).unwrap_or(Void);
+        let is_number = matches!(shape, Shape::I32 | Shape::I64 | Shape::F32 | Shape::F64);
+        let is_narrow = matches!(self.decls.types[shape], ShapeKind::Narrow { .. });
+        match (inst.op, operands, ty) {
+            (Op::LaneNumbers, [], Lanes)
+            | (Op::AnyLane, [Lanes], Bool)
+            | (Op::SwapHalves, [Lanes], Lanes)
+            | (Op::JoinHalves, [Lanes, Lanes], Lanes)
+            | (Op::EndLanes, [], Void) => true,
+            (Op::ReadLanes, [Addr], Lanes) | (Op::WriteLanes, [Addr, Lanes], Void) => {
+                is_number || is_narrow
+            }
+            _ if !is_number => false,
+            (Op::ReadLanes, [Addr, Lanes], Lanes)
+            | (Op::WriteLanes, [Addr, Lanes, Lanes], Void) => true,
+            (Op::Splat, &[number], Lanes) | (Op::FirstLane, &[Lanes], number) => number == lane,
+            (Op::LanesSqrt | Op::LanesToFloat, [Lanes], Lanes)
+            | (Op::LanesDiv | Op::LanesGe, [Lanes, Lanes], Lanes) => lane.is_float(),
+            (Op::SwapLanes, [Lanes], Lanes)
+            | (Op::LanesShl | Op::LanesShr, [Lanes, Lanes], Lanes) => lane.is_int(),
+            (Op::WidenLanes, [Lanes], Lanes) => lane.bits() == 32,
+            (Op::NarrowLanes, [Lanes], Lanes) => lane.bits() == 64,
+            (Op::LanesSar, [Lanes, Lanes], Lanes) => lane == I32,
+            (Op::LanesMin | Op::LanesMax, [Lanes, Lanes], Lanes) => lane != I64,
+            (op, [Lanes, Lanes], Lanes) => {
+                op.has(Flags::COMMUTES) || matches!(op, Op::LanesSub | Op::LanesGt)
+            }
             _ => false,
         }
     }

@@ -83,6 +83,7 @@ impl Lowering<'_> {
     fn declare_block(&mut self, old: Block) {
         let block = if old == Function::ENTRY { old } else { self.new.add_block() };
         self.map.blocks[old] = block;
+        self.new[block].is_rare = self.old[old].is_rare;
         self.new[block].insts.reserve(self.old[old].insts.len() * 3 / 2);
         for &param in &self.old[old].params {
             let mut parts = self.old[param].ty.lowered().map(|ty| self.new.add_param(block, ty));

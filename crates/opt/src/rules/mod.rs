@@ -38,7 +38,7 @@ fn fold(function: &Function, inst: &Inst) -> Option<i64> {
         Typing::Special if matches!(inst.op, Opcode::Cmp | Opcode::FCmp) => {
             Some(eval::compare(inst.cond(), from, operand(0)?, operand(1)?).into())
         }
-        Typing::Special => None,
+        Typing::Special | Typing::Lanes => None,
         Typing::Conversion | Typing::FloatUnary => eval::unary(inst.op, from, inst.ty, operand(0)?),
         _ => eval::binary(inst.op, inst.ty, operand(0)?, operand(1)?),
     }

@@ -44,18 +44,23 @@ pub(super) fn share<T: Target>(
         lives.iter().filter_map(|(vreg, life)| Some(((*life)?, vreg))).collect();
     by_start.sort_unstable();
     let mut numbers: SecondaryMap<VReg, u32> = SecondaryMap::new();
-    let mut by_end: BinaryHeap<Reverse<(usize, u32)>> = BinaryHeap::new();
+    // One heap for each size of slot.
+    let mut heaps: [BinaryHeap<Reverse<(usize, u32)>>; 2] = Default::default();
     for ((first, last), vreg) in by_start {
+        let words = code.vregs[vreg].kind.words();
+        let by_end = &mut heaps[usize::from(words > 1)];
         numbers[vreg] = match by_end.peek() {
             Some(&Reverse((end, number))) if end < first => {
                 by_end.pop();
                 number
             }
-            _ => by_end.len() as u32,
+            _ => {
+                out.slot_count += words;
+                out.slot_count - words
+            }
         };
         by_end.push(Reverse((last, numbers[vreg])));
     }
-    out.slot_count = by_end.len() as u32;
     for_each_slot(out, |name| *name = numbers[VReg::from_u32(*name)]);
 }
 

@@ -138,7 +138,8 @@ impl Blocks {
                 _ => {
                     !edges.is_empty() && edges.iter().all(|edge| self.guesses[edge.target].is_cold)
                 }
-            } || self.cfg.is_handler(function, block)
+            } || function[block].is_rare
+                || self.cfg.is_handler(function, block)
                 || has_rare_calls && function[block].insts.iter().any(is_rare_call);
         }
         self.guesses[Function::ENTRY] = Guess { frequency: 1.0, is_cold: false };

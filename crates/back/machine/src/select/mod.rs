@@ -222,7 +222,7 @@ impl<T: Target> Selector<'_, T> {
         }
         let order = match inst.op {
             op if op.has(Flags::CHECKS) => Order::Checks,
-            Opcode::Write | Opcode::Barrier => Order::Writes,
+            Opcode::Write | Opcode::WriteLanes | Opcode::Barrier => Order::Writes,
             op if op.has_effect() => Order::Fixed,
             _ if self.reads => Order::Reads,
             _ => Order::Free,
@@ -281,6 +281,7 @@ impl<T: Target> Selector<'_, T> {
     fn kind(&self, ty: Type) -> Kind {
         match ty {
             Type::F32 | Type::F64 => Kind::Float,
+            Type::Lanes => Kind::Lanes,
             Type::Any if self.options.collections.are_possible => Kind::Ref,
             Type::Addr if self.options.collections.are_possible => Kind::Interior,
             _ => Kind::Int,

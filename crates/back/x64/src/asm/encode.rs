@@ -3,7 +3,7 @@
 
 use lectern_machine::Reg;
 
-use super::{Arg, Asm, Form, Link, Mem, Mnemonic, Size};
+use super::{Arg, Asm, Avx, Form, Link, Mem, Mnemonic, Size};
 use crate::registers::{RBP, RSP, is_float};
 
 /// Four bytes of code that the linker adds an address to.
@@ -173,6 +173,7 @@ impl Encoder {
                     to,
                 );
             }
+            (Form::Avx(avx), ..) => self.avx(avx, asm.args),
             _ => panic!("there is no encoding for {asm:?}"),
         }
     }
@@ -202,6 +203,17 @@ impl Encoder {
         }
         opcode.iter().for_each(|&byte| self.bytes.push(byte));
         self.operand(reg, operand);
+    }
+
+    fn avx(&mut self, avx: Avx, [first, second, third]: [Arg; 3]) {
+        let Avx { operands, code: [implied, map, opcode], is_wide, immediate } = avx;
+        let (extra, last) =
+            if third == Arg::None { (Reg(0).into(), second) } else { (second, third) };
+        let is_store = operands[0].is_ascii_uppercase();
+        let args = if is_store { [last, extra, first] } else { [first, extra, last] };
+        let is_long = operands.iter().any(|letter| letter.eq_ignore_ascii_case(&b'y'));
+        self.vex(map, is_wide, u8::from(is_long) << 2 | implied, opcode, args);
+        self.bytes.extend(immediate);
     }
 
     /// The operands are ModRM's register, the prefix's own, and ModRM's register or memory.

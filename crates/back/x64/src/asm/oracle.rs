@@ -72,6 +72,16 @@ fn forms(mnemonic: Mnemonic) -> (&'static [Size], Vec<[Arg; 3]>) {
         }
         Form::Convert(_, 0x2A) => (full, product(&floats, &any, &none)),
         Form::Convert(..) => (full, product(&general, &or_memory(&floats), &none)),
+        Form::Avx(avx) => {
+            let choices = |index: usize| match avx.operands.get(index) {
+                Some(b'x' | b'y') => floats[6..10].to_vec(),
+                Some(b'X' | b'Y') => or_memory(&floats),
+                Some(b'M') => memory.clone(),
+                Some(_) => general.clone(),
+                None => none.to_vec(),
+            };
+            (&[Size::L], product(&choices(0), &choices(1), &choices(2)))
+        }
         Form::BitMove => {
             (full, [product(&floats, &any, &none), product(&general, &floats, &none)].concat())
         }

@@ -7,7 +7,7 @@ use lectern_machine::Reg;
 use lectern_source::Sources;
 use rustc_hash::FxHashSet;
 
-use super::{Arg, Asm, Form, Item, Link, Mem, Mnemonic, Runtime, Size};
+use super::{Arg, Asm, Avx, Form, Item, Link, Mem, Mnemonic, Runtime, Size};
 use crate::registers::is_float;
 
 /// The most of a source line that a comment shows.
@@ -122,6 +122,9 @@ fn own_number(function: FuncId, decls: &Decls) -> usize {
 pub(super) fn spell(asm: &Asm, name: impl Fn(Link) -> String) -> (String, String) {
     let &Asm { mnemonic, size, cc, args } = asm;
     let (stem, form) = mnemonic.row();
+    if let Form::Avx(avx) = form {
+        return (stem.into(), avx_operands(stem, avx, args, name));
+    }
     let (suffix, precision) =
         (["b", "w", "l", "q"][size as usize], if size == Size::Q { "d" } else { "s" });
     let mnemonic = match form {
@@ -163,6 +166,22 @@ pub(super) fn spell(asm: &Asm, name: impl Fn(Link) -> String) -> (String, String
         })
     });
     (mnemonic, operands.collect::<Vec<_>>().join(", "))
+}
+
+fn avx_operands(stem: &str, avx: Avx, args: [Arg; 3], name: impl Fn(Link) -> String) -> String {
+    let immediate = avx.immediate.filter(|_| !stem.starts_with("vcmp"));
+    let operands = avx.operands.iter().zip(args).rev().map(|(letter, arg)| {
+        match (letter.to_ascii_lowercase(), arg) {
+            (_, Arg::Mem(mem)) => memory(mem, &name),
+            (b'y', Arg::Reg(reg)) => register(reg, Size::Q).replace('x', "y"),
+            (letter, Arg::Reg(reg)) => {
+                register(reg, if letter == b'r' { Size::L } else { Size::Q })
+            }
+            _ => panic!("{arg:?} is no operand of {stem}"),
+        }
+    });
+    let immediate = immediate.map(|byte| format!("${byte}"));
+    immediate.into_iter().chain(operands).collect::<Vec<_>>().join(", ")
 }
 
 fn sum(name: String, offset: i32) -> String {

@@ -189,6 +189,10 @@ impl Emission<'_> {
 
     /// Sets the flags from the first two sources, and gives the condition under which the test holds.
     pub(super) fn test(&mut self, Test { mnemonic, size, cond }: Test, sources: &[Source]) -> Cc {
+        if mnemonic == VTest {
+            self.emit(VTest, size, [sources[0].arg(), sources[1].arg()]);
+            return Cc::of(cond);
+        }
         if mnemonic == FCmp {
             return self.test_floats(size, cond, sources[0].arg(), sources[1].arg());
         }

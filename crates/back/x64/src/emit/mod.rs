@@ -4,11 +4,12 @@
 mod arithmetic;
 mod control;
 mod frame;
+mod lanes;
 mod moves;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use lectern_ir::{Decls, Function, Local, Pos, Trace};
-use lectern_machine::{Allocation, Block, Code, Machine, Op, Reg, Step};
+use lectern_machine::{Allocation, Block, Code, Kind, Machine, Op, Reg, Step};
 use rustc_hash::FxHashMap;
 
 use crate::Program;
@@ -173,6 +174,9 @@ impl Emission<'_> {
             .result
             .map_or(Arg::None, |_| self.destination(self.allocation.results[index as usize]));
         match inst.op {
+            Op::Move if inst.result.is_some_and(|to| self.code.vregs[to].kind == Kind::Lanes) => {
+                self.move_lanes(result, sources[0].arg())
+            }
             Op::Move => self.transfer(result, sources[0]),
             // The prologue has dealt with them all.
             Op::Param => {}
@@ -240,6 +244,7 @@ impl Emission<'_> {
             X64Op::Barrier if sources.len() == 1 => self.barrier_for_young(sources[0].arg()),
             X64Op::Barrier => self.barrier(sources[0].arg(), sources[1].arg()),
             X64Op::Caught => self.caught(result),
+            X64Op::Lanes(op, shape) => self.lanes(op, shape, result, sources),
         }
     }
 
