@@ -364,6 +364,16 @@ impl Opcode {
         self.has(Flags::WRITES.or(Flags::CHECKS).or(Flags::EFFECT).or(Flags::ENDS_BLOCK))
     }
 
+    /// The wrapping form of checked arithmetic, and otherwise itself.
+    pub fn unchecked(self) -> Opcode {
+        match self {
+            Opcode::CheckedAdd => Opcode::Add,
+            Opcode::CheckedSub => Opcode::Sub,
+            Opcode::CheckedMul => Opcode::Mul,
+            other => other,
+        }
+    }
+
     /// Where the function that it calls stands among the operands; the arguments follow it.
     pub fn callee_index(self) -> Option<usize> {
         matches!(self, Opcode::Call | Opcode::TailCall).then_some(0).or(self.failure_index())

@@ -1,4 +1,4 @@
-//! Duplicates blocks within a function, for jump threading, loop rotation and loop versioning.
+//! Duplicates blocks within a function, for jump threading and the passes on loops.
 //!
 //! A copy gives each value a second definition, so a region is first *closed*: whatever is defined
 //! inside and used outside is passed out through block parameters. Each use outside lies under
@@ -6,9 +6,10 @@
 //! from a parameter of that block. `clean-flow` and `dead-code` drop the parameters not needed.
 
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
+use lectern_ir::analysis::Loop;
 use lectern_ir::{Block, Edge, Function, Opcode, Value};
 
-use crate::edit::block_like;
+use crate::edit::{block_like, ending};
 use crate::graph::Graph;
 
 /// A region that needs more new parameters than this stays open.
@@ -35,8 +36,8 @@ pub(crate) struct Copier {
 }
 
 impl Copier {
-    /// Closes disjoint regions, each given with its one entry first. None may end a block in `try`,
-    /// and one of several blocks needs a preheader. The edges keep their targets.
+    /// Closes disjoint regions, each given with its one entry first. A `try` in one needs its
+    /// protected block there too, and one of several blocks needs a preheader. The edges keep their targets.
     pub(crate) fn close<'r>(
         &mut self,
         function: &mut Function,
@@ -56,6 +57,39 @@ impl Copier {
             self.rename(function, graph, first);
         }
         self.twins.clear();
+    }
+
+    /// Closes the innermost loops for which there is a plan, and gives the plans.
+    pub(crate) fn close_loops<P>(
+        &mut self,
+        function: &mut Function,
+        graph: &Graph,
+        plan: impl Fn(&Function, Loop) -> Option<P>,
+    ) -> Vec<P> {
+        let is_chosen = |&this: &Loop| {
+            let blocks = graph.loops.blocks(this);
+            graph.loops.all[this].is_innermost
+                && !function[blocks[0]].is_rare
+                && blocks.iter().all(|&block| {
+                    ending(function, block).op != Opcode::Try
+                        || graph.loops.contains(this, function[block].edges[0].target)
+                })
+                && plan(function, this).is_some()
+        };
+        let mut chosen: Vec<Loop> = graph.loops.all.keys().filter(is_chosen).collect();
+        if !chosen.is_empty() {
+            self.close(function, graph, chosen.iter().map(|&this| graph.loops.blocks(this)));
+        }
+        // Closing renames what one loop takes from another, so the plans are made anew.
+        chosen.retain(|&this| self.is_closed(graph.loops.all[this].header));
+        chosen.into_iter().filter_map(|this| plan(function, this)).collect()
+    }
+
+    /// Copies a closed loop, for when a faster version does not apply.
+    pub(crate) fn fallback(&mut self, function: &mut Function, blocks: &[Block]) -> Block {
+        let header = self.duplicate(function, blocks, true);
+        blocks.iter().for_each(|&block| function[self.twin_block(block)].is_rare = true);
+        header
     }
 
     /// Whether the region with this entry could be closed, and so may be copied.

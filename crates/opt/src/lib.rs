@@ -3,6 +3,7 @@
 mod bulk;
 mod carry;
 mod cases;
+mod constants;
 mod copy;
 mod dead;
 mod delay;
@@ -19,6 +20,7 @@ mod memory;
 mod nest;
 mod number;
 mod objects;
+mod peel;
 mod pipeline;
 mod promote;
 mod ranges;
@@ -34,6 +36,7 @@ mod tail;
 mod tail_construct;
 mod thread;
 mod unroll;
+mod unswitch;
 mod vectorize;
 mod version;
 
@@ -48,6 +51,7 @@ const OPTIMIZE: &[Pass] = &[
     SPLIT,
     PROMOTE,
     SIMPLIFY,
+    Pass::module("fix-globals", constants::run),
     Pass::module("devirtualize", devirtualize::run),
     DEAD_CODE,
     CLEAN_FLOW,
@@ -63,13 +67,20 @@ const OPTIMIZE: &[Pass] = &[
     REPLACE_OBJECTS,
     CLEAN_FLOW,
     Pass::function::<divide::ShareDivisions>("share-divisions").unless_cold().then(&[NUMBER]),
-    Pass::function::<rotate::Rotate>("rotate-loops").unless_cold().then(&[NUMBER, CLEAN_FLOW]),
+    ROTATE,
+    // A second round takes the loop around one that was written out.
+    PEEL.then(&[SIMPLIFY, CLEAN_FLOW, PEEL.then(&[SIMPLIFY, CLEAN_FLOW]), SPLIT, PROMOTE, NUMBER]),
     HOIST,
+    Pass::function::<unswitch::Unswitch>("unswitch-loops")
+        .unless_cold()
+        .then(&[NUMBER, CLEAN_FLOW, ROTATE, HOIST]),
     Pass::function::<registers::KeepInRegisters>("keep-in-registers")
         .unless_cold()
         .then(&[PROMOTE]),
     Pass::function::<ranges::Ranges>("remove-checks").unless_cold().then(&[SIMPLIFY]),
-    Pass::function::<version::VersionLoops>("version-loops").unless_cold().then(&[SIMPLIFY, HOIST]),
+    Pass::function::<version::VersionLoops>("version-loops")
+        .unless_cold()
+        .then(&[NUMBER, CLEAN_FLOW, HOIST]),
     Pass::function::<carry::CarryStores>("carry-stores").unless_cold(),
     Pass::function::<bulk::MoveInBulk>("move-in-bulk").unless_cold(),
     DEAD_CODE,
@@ -111,6 +122,9 @@ const REPLACE_OBJECTS: Pass = Pass::function::<escape::ReplaceObjects>("replace-
     .then(&[SPLIT, PROMOTE, SIMPLIFY, DEAD_CODE]);
 const TAIL_RECURSION: Pass = Pass::function::<tail::TailRecursion>("tail-recursion");
 const NUMBER: Pass = Pass::function::<number::NumberValues>("number-values");
+const ROTATE: Pass =
+    Pass::function::<rotate::Rotate>("rotate-loops").unless_cold().then(&[NUMBER, CLEAN_FLOW]);
+const PEEL: Pass = Pass::function::<peel::PeelLoops>("peel-loops").unless_cold();
 const HOIST: Pass = Pass::function::<hoist::Hoist>("hoist-invariants").unless_cold();
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

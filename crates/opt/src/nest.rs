@@ -5,7 +5,7 @@ use cranelift_entity::SecondaryMap;
 use lectern_ir::analysis::Loop;
 use lectern_ir::{Block, Cond, Edge, Function, Inst, Opcode, Type, Value};
 
-use crate::edit::{antechamber, ending, passed};
+use crate::edit::{antechamber, branch, ending, jump, passed};
 use crate::effects::Write;
 use crate::graph::Graph;
 use crate::memory::{Access, Zones};
@@ -50,6 +50,27 @@ pub(crate) fn require_preheaders(function: &mut Function, graph: &mut Graph) -> 
 
 pub(crate) fn preheader(graph: &Graph, this: Loop) -> Block {
     graph.forward_preds(graph.loops.all[this].header)[0].0
+}
+
+/// Puts a chain of tests between the preheader and the loop, any of which may choose the fallback.
+pub(crate) fn guard(
+    function: &mut Function,
+    graph: &Graph,
+    this: Loop,
+    conditions: &[Value],
+    fallback: Block,
+) {
+    let mut block = preheader(graph, this);
+    let (entry, pos) = (function[block].edges[0].clone(), ending(function, block).pos);
+    let slow = function.add_block();
+    jump(function, slow, pos, Edge { target: fallback, ..entry.clone() });
+    function[block].insts.pop();
+    for &condition in conditions {
+        let next = function.add_block();
+        branch(function, block, pos, condition, [next.into(), slow.into()]);
+        block = next;
+    }
+    jump(function, block, pos, entry);
 }
 
 /// The loops near the bottom of their nests, inner ones first.

@@ -1,16 +1,19 @@
-//! If-conversion: a branch whose two sides only compute a few values and meet again becomes
-//! `select`, which cannot be mispredicted. Both sides then always run, so they must be cheap.
+//! If-conversion: a branch whose two sides only compute a few values, and perhaps store to the same
+//! place, becomes `select`, which cannot be mispredicted. Both sides then always run, so they must be cheap.
 
-use lectern_ir::{Block, Edge, Flags, Function, Opcode, Types, Value};
+use lectern_ir::{Block, Edge, Flags, Function, Inst, Opcode, Type, Types, Value};
 
 use crate::edit::{Emitter, ending, insert_at_end};
 use crate::graph::Graph;
+use crate::memory::split_index;
 use crate::number::is_pinned;
 use crate::pipeline::{Context, FunctionPass};
 
 /// The most that the instructions of both sides and the selects may cost, roughly in cycles.
 const BUDGET: usize = 6;
 const SELECT_COST: usize = 1;
+/// Longer sides are not searched for what they have in common.
+const LONGEST_SIDE: usize = 12;
 
 #[derive(Default)]
 pub(crate) struct IfConvert {
@@ -22,6 +25,8 @@ struct Side {
     block: Option<Block>,
     edge: Edge,
     cost: usize,
+    /// The store that it ends with.
+    store: Option<Value>,
 }
 
 impl FunctionPass for IfConvert {
@@ -30,11 +35,12 @@ impl FunctionPass for IfConvert {
         let mut changed = false;
         // Backward, so that an inner branch is a plain side by the time that its outer one is seen.
         for &block in cx.graph.cfg.order.iter().rev() {
+            self.share_opening(function, block, cx.graph);
             if let Some(sides) = convertible(function, block, cx.graph, &cx.decls.types) {
                 cx.notes.add(function, ending(function, block).pos, || {
                     "this branch becomes a select".into()
                 });
-                self.convert(function, block, sides);
+                self.convert(function, block, sides, &cx.decls.types);
                 changed = true;
             }
         }
@@ -57,12 +63,23 @@ fn convertible(
     let edges = [0, 1].map(|index| &function[block].edges[index]);
     let may_load = read_one_object(function, edges, types);
     let [yes, no] = edges.map(|edge| side(function, edge, graph, may_load));
-    if yes.edge.target != no.edge.target {
+    let [stored, other] = [&yes, &no].map(|side| side.store.map(|store| &function[store].args));
+    if yes.edge.target != no.edge.target || stored.map(|args| args[0]) != other.map(|args| args[0])
+    {
         return None;
     }
     let mut cost = yes.cost + no.cost;
-    let choices = yes.edge.args.iter().zip(&no.edge.args).filter(|(a, b)| a != b);
+    let stored = stored.zip(other).map(|(a, b)| (&a[1], &b[1]));
+    let choices = yes.edge.args.iter().zip(&no.edge.args).chain(stored).filter(|(a, b)| a != b);
+    let is_single = choices.clone().count() == 1;
     for (&a, &b) in choices {
+        if is_single
+            && [[a, b], [b, a]]
+                .into_iter()
+                .any(|arms| is_record_holder(function, block, arms, graph))
+        {
+            return None;
+        }
         let ty = function[a].ty;
         if ty.is_borrowed() || ty.is_float() && !is_min_or_max(function, block, a, b) {
             return None;
@@ -93,6 +110,28 @@ fn awaits_division(function: &Function, block: Block) -> bool {
     divides(function, block, ending(function, block).args[0], STEPS)
 }
 
+/// Whether a branch compares with the element at an index that a loop carries, as in
+/// `if a[j] < a[best] { best = j }`. That seldom changes, and a `select` would put the load on the
+/// loop's chain of dependences.
+fn is_record_holder(
+    function: &Function,
+    block: Block,
+    [index, rival]: [Value; 2],
+    graph: &Graph,
+) -> bool {
+    let is_its_element = |&compared: &Value| {
+        let Inst { op: Opcode::Load, ref args, .. } = function[compared] else { return false };
+        let Inst { op: Opcode::Element, ref args, .. } = function[args[0]] else { return false };
+        args[1] == index
+            || function[args[1]].op == Opcode::Sub && function[args[1]].args[0] == index
+            || split_index(function, args[1]).0 == Some(index)
+    };
+    function[index].op == Opcode::Param
+        && !function[rival].args.contains(&index)
+        && graph.has_retreating_edge(function[index].block)
+        && function[ending(function, block).args[0]].args.iter().any(is_its_element)
+}
+
 /// Whether each side only loads a field of the same object, as a step down a tree does. The object
 /// then exists whichever way the branch goes, and its fields most likely share a cache line.
 fn read_one_object(function: &Function, edges: [&Edge; 2], types: &Types) -> bool {
@@ -111,16 +150,26 @@ fn read_one_object(function: &Function, edges: [&Edge; 2], types: &Types) -> boo
 fn side(function: &Function, edge: &Edge, graph: &Graph, may_load: bool) -> Side {
     let data = &function[edge.target];
     let is_private = graph.cfg.preds(edge.target).len() == 1 && data.params.is_empty();
-    let costs = data.insts.iter().map(|&inst| cost(function, inst, may_load));
+    let last = data.insts.iter().rev().skip(1).find(|&&inst| function[inst].op != Opcode::Bind);
+    let store = last.copied().filter(|&inst| function[inst].op == Opcode::Store);
+    let others = data.insts.iter().filter(|&&inst| Some(inst) != store);
+    let costs = others.map(|&inst| cost(function, inst, may_load));
     match is_private.then(|| costs.sum()).flatten() {
-        Some(cost) => Side { block: Some(edge.target), edge: data.edges[0].clone(), cost },
-        None => Side { block: None, edge: edge.clone(), cost: 0 },
+        Some(cost) => Side { block: Some(edge.target), edge: data.edges[0].clone(), cost, store },
+        None => Side { block: None, edge: edge.clone(), cost: 0, store: None },
     }
 }
 
 /// None for what must not run on the other side's behalf.
 fn cost(function: &Function, inst: Value, may_load: bool) -> Option<usize> {
+    let constant = || function.bits_of(function[inst].args[1]);
     match function[inst].op {
+        Opcode::Mul if matches!(constant(), Some(3 | 5 | 9)) => Some(1),
+        Opcode::Div | Opcode::Rem
+            if constant().is_some_and(|by| by > 0 && by.count_ones() == 1) =>
+        {
+            Some(2)
+        }
         Opcode::Field | Opcode::Load if may_load => Some(1),
         Opcode::Jump | Opcode::Bind => Some(0),
         Opcode::Mul
@@ -141,11 +190,18 @@ fn is_min_or_max(function: &Function, block: Block, a: Value, b: Value) -> bool 
 }
 
 impl IfConvert {
-    fn convert(&mut self, function: &mut Function, block: Block, [yes, no]: [Side; 2]) {
+    fn convert(
+        &mut self,
+        function: &mut Function,
+        block: Block,
+        [yes, no]: [Side; 2],
+        types: &Types,
+    ) {
         let branch = function.terminator(block);
         for side in [yes.block, no.block].into_iter().flatten() {
             let mut insts = std::mem::take(&mut function[side].insts);
             insts.pop();
+            insts.retain(|&inst| function[inst].op != Opcode::Store);
             for &inst in &insts {
                 function[inst].block = block;
                 // The variable now has this value or its old one, until the join binds it anew.
@@ -163,7 +219,61 @@ impl IfConvert {
                 *arg = out.op(Opcode::Select, ty, &[condition, *arg, other]);
             }
         }
+        if let Some((first, second)) = yes.store.zip(no.store) {
+            let (place, a, b) = (
+                out.function[first].args[0],
+                out.function[first].args[1],
+                out.function[second].args[1],
+            );
+            let Type::Place(shape) = out.ty(place) else { unreachable!("it is stored to") };
+            let ty = types.loaded_type(shape).expect("it is stored to");
+            let value = out.op(Opcode::Select, ty, &[condition, a, b]);
+            out.store(place, value);
+        }
         insert_at_end(function, block, &mut self.insts);
         function.redirect(block, edge);
+    }
+
+    /// Moves up what both sides compute before either does anything, such as the place to store to.
+    fn share_opening(&mut self, function: &mut Function, block: Block, graph: &Graph) {
+        let [Edge { target: yes, .. }, Edge { target: no, .. }] = function[block].edges[..] else {
+            return;
+        };
+        let is_private =
+            |side| graph.cfg.preds(side).len() == 1 && function[side].insts.len() <= LONGEST_SIDE;
+        if ending(function, block).op != Opcode::Branch || !is_private(yes) || !is_private(no) {
+            return;
+        }
+        let opening = |side: Block| -> Vec<Value> {
+            function[side]
+                .insts
+                .iter()
+                .copied()
+                .take_while(|&inst| !function[inst].op.has_effect())
+                .collect()
+        };
+        let (ours, theirs) = (opening(yes), opening(no));
+        for inst in ours {
+            let Inst { op, ty, imm, ref args, .. } = function[inst];
+            let is_twin = |&other: &Value| {
+                let other = &function[other];
+                (other.op, other.ty, other.imm) == (op, ty, imm)
+                    && other.args.iter().map(|&arg| function.resolve(arg)).eq(args.iter().copied())
+            };
+            if op.has(Flags::PURE.or(Flags::GUARDED).or(Flags::READS))
+                && !is_pinned(function, &function[inst])
+                && let Some(twin) = theirs.iter().copied().find(is_twin)
+                && args.iter().all(|&arg| function[arg].block != yes)
+            {
+                function.replace(twin, inst);
+                function[inst].block = block;
+                function[yes].insts.retain(|&other| other != inst);
+                function[no].insts.retain(|&other| other != twin);
+                self.insts.push(inst);
+            }
+        }
+        function[no].insts.clone().into_iter().for_each(|inst| function.resolve_args(inst));
+        function.resolve_edges(no);
+        insert_at_end(function, block, &mut self.insts);
     }
 }

@@ -1,34 +1,30 @@
-//! Takes the index checks out of a counted loop by testing them all before it.
+//! Takes the checks out of a counted loop by testing them all before it.
 //!
 //! ```text
-//! if every index of the first and the last round is in range { loop without the checks }
-//! else                                                      { the loop as it was }
+//! if every check passes in the first and the last round { loop without the checks }
+//! else                                                  { the loop as it was }
 //! ```
 //!
+//! That is enough for a value that is linear in the counter, if it is worked out too wide to wrap.
 //! A program that does fail still does so in the same round, with the same output before it.
 
-use lectern_ir::Cond::{Ge, ULe, ULt};
+use lectern_ir::Cond::{self, Eq, Ge};
 use lectern_ir::analysis::Loop;
-use lectern_ir::{Block, Cond, Edge, Function, Inst, Opcode, Type, Value};
+use lectern_ir::{Block, Flags, Function, Inst, Opcode, Type, Value};
 
 use crate::copy::Copier;
-use crate::edit::{Emitter, branch, ending, insert_at_end, jump, passed, size};
+use crate::edit::{Emitter, ending, insert_at_end, passed, size};
 use crate::graph::Graph;
+use crate::memory::split_index;
 use crate::nest::{self, Counted, is_invariant};
 use crate::pipeline::{Context, FunctionPass};
 use crate::rules::build;
 
 /// The largest loop that is copied, and how much of it may be other than its removable checks.
-const MOST_INSTS: usize = 120;
+const MOST_INSTS: usize = 160;
 const INSTS_PER_CHECK: usize = 24;
-/// The deepest expression that is followed from an index to the counter.
-const DEEPEST_INDEX: u32 = 3;
-
-struct Plan {
-    this: Loop,
-    counted: Option<Counted>,
-    checks: Vec<Value>,
-}
+/// The deepest expression that is followed to the counter.
+const DEEPEST_INDEX: u32 = 5;
 
 #[derive(Default)]
 pub(crate) struct VersionLoops {
@@ -41,189 +37,187 @@ impl FunctionPass for VersionLoops {
             return;
         }
         let graph = &*cx.graph;
-        let innermost = graph.loops.all.iter().filter(|(_, data)| data.is_innermost);
-        let chosen: Vec<Loop> =
-            innermost.filter_map(|(this, _)| Some(plan(function, graph, this)?.this)).collect();
-        if chosen.is_empty() {
-            return;
-        }
-        self.copier.close(function, graph, chosen.iter().map(|&this| graph.loops.blocks(this)));
-        for this in chosen {
-            let blocks = graph.loops.blocks(this);
-            // Closing renames what one loop takes from another, so the plan is made anew.
-            let Some(plan) =
-                plan(function, graph, this).filter(|_| self.copier.is_closed(blocks[0]))
-            else {
-                continue;
-            };
-            let fallback = self.copier.duplicate(function, blocks, true);
-            blocks.iter().for_each(|&block| function[self.copier.twin_block(block)].is_rare = true);
-            guard(function, graph, &plan, fallback);
+        let plan = |function: &Function, this| Plan::new(function, graph, this);
+        let plans = self.copier.close_loops(function, graph, plan);
+        for plan in &plans {
+            let fallback = self.copier.fallback(function, graph.loops.blocks(plan.this));
+            let conditions = plan.conditions(function);
+            nest::guard(function, graph, plan.this, &conditions, fallback);
             for &check in &plan.checks {
                 cx.notes.add(function, function[check].pos, || {
                     "this check is now made once, before its loop".into()
                 });
-                function.remove(check);
+                match function[check].op.unchecked() {
+                    Opcode::Check => function.remove(check),
+                    plain => {
+                        function[check].op = plain;
+                        function[check].args.truncate(2);
+                    }
+                }
             }
         }
-        cx.graph.invalidate();
-        cx.request_follow_up();
-    }
-}
-
-fn plan(function: &Function, graph: &Graph, this: Loop) -> Option<Plan> {
-    let blocks = graph.loops.blocks(this);
-    let size = size(function, blocks);
-    if size > MOST_INSTS || blocks.iter().any(|&block| ending(function, block).op == Opcode::Try) {
-        return None;
-    }
-    let counted = nest::counted(function, graph, this);
-    // A check that some rounds skip may well be out of range in those.
-    let sure = blocks.iter().filter(|&&block| nest::is_in_every_round(graph, this, block));
-    let is_removable = |&&check: &&Value| {
-        let invariant = |value| is_invariant(function, graph, this, value);
-        let condition = function[check].args[0];
-        invariant(condition)
-            || counted.as_ref().zip(index_test(function, condition)).is_some_and(
-                |(counted, (index, length))| {
-                    invariant(length)
-                        && direction(function, index, counted.counter, &invariant, DEEPEST_INDEX)
-                            .is_some()
-                },
-            )
-    };
-    let checks = sure
-        .flat_map(|&block| &function[block].insts)
-        .filter(|&&inst| function[inst].op == Opcode::Check);
-    let checks: Vec<Value> = checks.filter(is_removable).copied().collect();
-    let varies = |&check: &Value| !is_invariant(function, graph, this, function[check].args[0]);
-    let counted = counted.filter(|_| checks.iter().any(varies));
-    (size <= checks.len() * INSTS_PER_CHECK).then_some(Plan { this, counted, checks })
-}
-
-/// The index and length of `index <u length`.
-fn index_test(function: &Function, condition: Value) -> Option<(Value, Value)> {
-    let test = Some(&function[condition]).filter(|test| test.op == Opcode::Cmp)?;
-    (test.cond() == ULt).then(|| (test.args[0], test.args[1]))
-}
-
-/// For an index that is the counter or its negation plus invariants, whether it moves as the counter
-/// does.
-fn direction(
-    function: &Function,
-    index: Value,
-    counter: Value,
-    invariant: &impl Fn(Value) -> bool,
-    depth: u32,
-) -> Option<bool> {
-    let follow = |part| direction(function, part, counter, invariant, depth.checked_sub(1)?);
-    match (function[index].op, &function[index].args[..]) {
-        _ if index == counter => Some(true),
-        (Opcode::Add | Opcode::Sub, &[a, b]) if invariant(b) => follow(a),
-        (op @ (Opcode::Add | Opcode::Sub), &[a, b]) if invariant(a) => {
-            Some(follow(b)? == (op == Opcode::Add))
+        if !plans.is_empty() {
+            cx.graph.invalidate();
+            cx.request_follow_up();
         }
-        _ => None,
     }
 }
 
-/// Puts a chain of tests between the preheader and the loop, any of which may choose the fallback.
-fn guard(function: &mut Function, graph: &Graph, plan: &Plan, fallback: Block) {
-    let mut block = nest::preheader(graph, plan.this);
-    let entry = function[block].edges[0].clone();
-    let (pos, mut insts) = (ending(function, block).pos, vec![]);
-    let out = &mut Emitter { function, block, pos, insts: &mut insts };
-    let mut conditions = vec![];
-    let ends = plan
-        .counted
-        .as_ref()
-        .map(|counted| counter_ends(out, counted, &plan.checks, &entry, &mut conditions));
-    let invariant = |function: &Function, value| is_invariant(function, graph, plan.this, value);
-    for &check in &plan.checks {
-        let condition = out.function[check].args[0];
-        if invariant(out.function, condition) {
-            conditions.push(condition);
-            continue;
+struct Plan<'a> {
+    graph: &'a Graph,
+    this: Loop,
+    counted: Option<Counted>,
+    checks: Vec<Value>,
+}
+
+impl<'a> Plan<'a> {
+    fn new(function: &Function, graph: &'a Graph, this: Loop) -> Option<Plan<'a>> {
+        let blocks = graph.loops.blocks(this);
+        let size = Some(size(function, blocks)).filter(|&size| size <= MOST_INSTS)?;
+        let counted = nest::counted(function, graph, this);
+        let mut plan = Plan { graph, this, counted, checks: vec![] };
+        let likely = blocks.iter().filter(|&&block| !plan.is_fenced(function, block));
+        let insts = likely.flat_map(|&block| &function[block].insts).copied();
+        plan.checks = insts.filter(|&inst| plan.is_removable(function, inst)).collect();
+        (size <= plan.checks.len() * INSTS_PER_CHECK).then_some(plan)
+    }
+
+    fn is_invariant(&self, function: &Function, value: Value) -> bool {
+        is_invariant(function, self.graph, self.this, value)
+    }
+
+    /// Whether a test of the counter or of invariants keeps some rounds out of a block. Its checks
+    /// may well fail in those rounds, as in `if i > 0 { a[i - 1] }`.
+    fn is_fenced(&self, function: &Function, block: Block) -> bool {
+        let above = std::iter::successors(Some(block), |&at| self.graph.dominators.parent(at));
+        let mut fences =
+            above.take_while(|&at| !nest::is_in_every_round(self.graph, self.this, at));
+        fences.any(|at| {
+            self.graph.cfg.preds(at).iter().any(|&(pred, _)| {
+                let tested = ending(function, pred).args.first();
+                tested.is_some_and(|&tested| self.may_fence(function, tested, DEEPEST_INDEX))
+            })
+        })
+    }
+
+    /// Whether a condition depends on the counter other than through memory, or on nothing that moves.
+    fn may_fence(&self, function: &Function, value: Value, depth: u32) -> bool {
+        let inst = &function[value];
+        match inst.op {
+            _ if self.is_invariant(function, value) => inst.ty == Type::Bool,
+            Opcode::Param => self.counted.as_ref().is_some_and(|counted| counted.counter == value),
+            Opcode::Load | Opcode::Call => false,
+            _ => {
+                depth == 0 || inst.args.iter().any(|&arg| self.may_fence(function, arg, depth - 1))
+            }
         }
-        let planned = plan.counted.as_ref().zip(ends).zip(index_test(out.function, condition));
-        let ((counted, mut ends), (index, length)) =
-            planned.expect("the check was chosen for its index");
-        if direction(
-            out.function,
-            index,
-            counted.counter,
-            &|value| invariant(out.function, value),
-            DEEPEST_INDEX,
-        ) == Some(false)
-        {
-            ends.reverse();
+    }
+
+    fn is_removable(&self, function: &Function, inst: Value) -> bool {
+        match function[inst].op {
+            Opcode::Check => {
+                let condition = function[inst].args[0];
+                self.is_invariant(function, condition) || self.bound(function, condition).is_some()
+            }
+            op => op.has(Flags::CHECKS) && self.is_linear(function, inst, DEEPEST_INDEX),
         }
-        // The index moves by as much as the counter, so it has not wrapped if its ends are in order.
-        let [least, most] =
-            ends.map(|end| substitute(out, index, counted.counter, end, &invariant));
-        conditions.push(match index == counted.counter {
-            true => build!(out, Type::Bool, (Cmp<Ge> least 0)),
-            false => build!(out, Type::Bool, (Cmp<ULe> least most)),
-        });
-        conditions.push(build!(out, Type::Bool, (Cmp<ULt> most length)));
     }
-    insert_at_end(function, block, &mut insts);
-    let slow = function.add_block();
-    jump(function, slow, pos, Edge { target: fallback, ..entry.clone() });
-    function[block].insts.pop();
-    for condition in conditions {
-        let next = function.add_block();
-        branch(function, block, pos, condition, [next.into(), slow.into()]);
-        block = next;
-    }
-    jump(function, block, pos, entry);
-}
 
-/// The least and the greatest value that the counter can take, with the conditions for that.
-fn counter_ends(
-    out: &mut Emitter,
-    counted: &Counted,
-    checks: &[Value],
-    entry: &Edge,
-    conditions: &mut Vec<Value>,
-) -> [Value; 2] {
-    let &Counted { counter, step, counts_up, limit, is_strict } = counted;
-    let first = passed(out.function, entry, counter);
-    let (within, toward, extreme) =
-        if counts_up { (Cond::Le, Cond::Gt, i32::MAX) } else { (Ge, Cond::Lt, i32::MIN) };
-    let (enters, last) = match (is_strict, counts_up) {
-        (false, _) => (within, limit),
-        (true, true) => (Cond::Lt, build!(out, Type::I32, (Add limit {-1}))),
-        (true, false) => (Cond::Gt, build!(out, Type::I32, (Add limit 1))),
-    };
-    conditions.push(build!(out, Type::I32, (Cmp<enters> first limit)));
-    // The counter moves toward the limit, and cannot wrap past it.
-    let is_index = |&check: &Value| {
-        index_test(out.function, out.function[check].args[0]).is_some_and(|test| test.0 == counter)
-    };
-    let has_room = is_strict || checks.iter().any(is_index);
-    if !has_room || out.function.bits_of(step) != Some(if counts_up { 1 } else { -1 }) {
-        conditions.push(build!(out, Type::I32, (Cmp<toward> step 0)));
-        conditions.push(build!(out, Type::I32, (Cmp<within> last (Sub {extreme} step))));
+    /// A condition as `linear <cond> invariant`, if the values that pass it have no gap.
+    fn bound(&self, function: &Function, condition: Value) -> Option<(Value, Cond, Value)> {
+        let test = Some(&function[condition]).filter(|test| test.op == Opcode::Cmp)?;
+        let (moving, cond, limit) = match self.is_invariant(function, test.args[1]) {
+            true => (test.args[0], test.cond(), test.args[1]),
+            false => (test.args[1], test.cond().swapped(), test.args[0]),
+        };
+        let is_bound = !matches!(cond, Eq | Cond::Ne | Cond::UGt | Cond::UGe)
+            && self.is_invariant(function, limit)
+            && self.is_linear(function, moving, DEEPEST_INDEX);
+        is_bound.then_some((moving, cond, limit))
     }
-    if counts_up { [first, last] } else { [last, first] }
-}
 
-/// An index as it is when the counter has the value `end`.
-fn substitute(
-    out: &mut Emitter,
-    index: Value,
-    counter: Value,
-    end: Value,
-    invariant: &impl Fn(&Function, Value) -> bool,
-) -> Value {
-    if index == counter {
-        return end;
+    /// Only the counter itself is multiplied, so that 64 bits always hold the true value.
+    fn is_linear(&self, function: &Function, value: Value, depth: u32) -> bool {
+        let Some(Counted { counter, .. }) = self.counted else { return false };
+        let inst = &function[value];
+        let moving = match inst.args[..] {
+            _ if value == counter => return true,
+            _ if depth == 0 || inst.ty != Type::I32 => return false,
+            [a, b, ..] if self.is_invariant(function, b) => a,
+            [a, b, ..] if self.is_invariant(function, a) && inst.op != Opcode::Shl => b,
+            _ => return false,
+        };
+        match inst.op.unchecked() {
+            Opcode::Add | Opcode::Sub => self.is_linear(function, moving, depth - 1),
+            Opcode::Shl if function.bits_of(inst.args[1]).is_none_or(|by| by as u64 > 30) => false,
+            Opcode::Mul | Opcode::Shl => {
+                let (base, offset) = split_index(function, moving);
+                base == Some(counter) && offset.abs() < 1 << 16
+            }
+            _ => false,
+        }
     }
-    if invariant(out.function, index) {
-        return index;
+
+    /// What must hold before the loop for all its chosen checks to pass.
+    fn conditions(&self, function: &mut Function) -> Vec<Value> {
+        let block = nest::preheader(self.graph, self.this);
+        let (pos, mut insts, mut conditions) = (ending(function, block).pos, vec![], vec![]);
+        let out = &mut Emitter { function, block, pos, insts: &mut insts };
+        let mut ends = None;
+        for &check in &self.checks {
+            let (is_plain, condition) =
+                (out.function[check].op == Opcode::Check, out.function[check].args[0]);
+            if is_plain && self.is_invariant(out.function, condition) {
+                conditions.push(condition);
+                continue;
+            }
+            let bound = self.bound(out.function, condition).filter(|_| is_plain);
+            for end in *ends.get_or_insert_with(|| self.counter_ends(out, &mut conditions)) {
+                let value = self.exact(out, bound.map_or(check, |bound| bound.0), end);
+                if let Some((_, cond, limit)) = bound {
+                    let extend = if cond.is_unsigned() { Opcode::Zext } else { Opcode::Sext };
+                    let limit = out.op(extend, Type::I64, &[limit]);
+                    conditions.push(build!(out, Type::I64, (Cmp<cond> value limit)));
+                }
+                if bound.is_none_or(|(_, cond, _)| !cond.is_unsigned()) {
+                    conditions.push(build!(out, Type::I64, (Cmp<Eq> value (Sext (Trunc value)))));
+                }
+            }
+        }
+        insert_at_end(function, block, &mut insts);
+        conditions
     }
-    let Inst { op, ty, ref args, .. } = out.function[index];
-    let args = [args[0], args[1]].map(|arg| substitute(out, arg, counter, end, invariant));
-    out.op(op, ty, &args)
+
+    /// The first and the last value that the counter can take, with the conditions for that.
+    fn counter_ends(&self, out: &mut Emitter, conditions: &mut Vec<Value>) -> [Value; 2] {
+        let counted = self.counted.as_ref().expect("something is linear in its counter");
+        let &Counted { counter, step, counts_up, limit, is_strict } = counted;
+        let first = passed(out.function, &out.function[out.block].edges[0], counter);
+        let (within, toward, extreme) =
+            if counts_up { (Cond::Le, Cond::Gt, i32::MAX) } else { (Ge, Cond::Lt, i32::MIN) };
+        let (enters, last) = match (is_strict, counts_up) {
+            (false, _) => (within, limit),
+            (true, true) => (Cond::Lt, build!(out, Type::I32, (Add limit {-1}))),
+            (true, false) => (Cond::Gt, build!(out, Type::I32, (Add limit 1))),
+        };
+        conditions.push(build!(out, Type::I32, (Cmp<enters> first limit)));
+        // The counter moves toward the limit, and cannot wrap past it.
+        if !is_strict || out.function.bits_of(step) != Some(if counts_up { 1 } else { -1 }) {
+            conditions.push(build!(out, Type::I32, (Cmp<toward> step 0)));
+            conditions.push(build!(out, Type::I32, (Cmp<within> last (Sub {extreme} step))));
+        }
+        [first, last]
+    }
+
+    /// A linear value as a true integer, when the counter is `end`.
+    fn exact(&self, out: &mut Emitter, value: Value, end: Value) -> Value {
+        let is_counter = self.counted.as_ref().is_some_and(|counted| counted.counter == value);
+        let Inst { op, args, .. } = out.function[value].clone();
+        if is_counter || self.is_invariant(out.function, value) {
+            return out.op(Opcode::Sext, Type::I64, &[if is_counter { end } else { value }]);
+        }
+        let left = self.exact(out, args[0], end);
+        let right = if op == Opcode::Shl { args[1] } else { self.exact(out, args[1], end) };
+        out.op(op.unchecked(), Type::I64, &[left, right])
+    }
 }

@@ -8,6 +8,6 @@ pub(crate) mod sink;
 use lectern_ir::{Module, Stage};
 
 /// Whether every allocation and call of the program is in sight, as those of a fragment are not.
-fn is_whole_and_typed(module: &Module) -> bool {
+pub(crate) fn is_whole_and_typed(module: &Module) -> bool {
     module.decls.entry.is_some() && module.functions().all(|body| body.stage == Stage::Typed)
 }

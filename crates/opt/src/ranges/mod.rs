@@ -203,7 +203,7 @@ impl Ranges {
     fn define_binary(&mut self, function: &Function, value: Value, graph: &Graph) {
         let inst = &function[value];
         let prover = Prover { facts: &self.facts, function, graph };
-        let (op, a, b) = (plain_form(inst.op), inst.args[0], inst.args[1]);
+        let (op, a, b) = (inst.op.unchecked(), inst.args[0], inst.args[1]);
         let (left, right) = (prover.range(a), prover.range(b));
         let exact = interval::binary(op, inst.ty, left, right);
         if exact.is_none() && op == inst.op {
@@ -251,8 +251,8 @@ fn find(prover: Prover, value: Value) -> Option<Finding> {
         Opcode::Branch | Opcode::Select => prover.decide(inst.args[0]).map(Finding::Condition),
         Opcode::CheckedAdd | Opcode::CheckedSub | Opcode::CheckedMul => {
             let op = inst.op;
-            interval::binary(plain_form(op), inst.ty, range(0), range(1))
-                .map(|_| Finding::Opcode(plain_form(op)))
+            interval::binary(op.unchecked(), inst.ty, range(0), range(1))
+                .map(|_| Finding::Opcode(op.unchecked()))
         }
         Opcode::Rem if range(0).is_natural() && range(0).high < range(1).low => {
             Some(Finding::Equals(inst.args[0]))
@@ -291,15 +291,6 @@ fn apply(function: &mut Function, inst: Value, finding: Finding, cx: &mut Contex
             function[inst].args.truncate(2);
         }
         Finding::Equals(value) => function.replace(inst, value),
-    }
-}
-
-fn plain_form(op: Opcode) -> Opcode {
-    match op {
-        Opcode::CheckedAdd => Opcode::Add,
-        Opcode::CheckedSub => Opcode::Sub,
-        Opcode::CheckedMul => Opcode::Mul,
-        other => other,
     }
 }
 

@@ -25,6 +25,9 @@ rules! {
         sub_from_constant: [a], (Add x [b]) => (Sub {a.wrapping_sub(b)} x);
         sub_right_addend: (Add x y), z if y == z => x;
         sub_left_addend: (Add x y), z if x == z => y;
+        sub_neighbours: (Add x [a]), (Add y [b]) if x == y => {a.wrapping_sub(b)};
+        sub_successor: x, (Add y [b]) if x == y => {b.wrapping_neg()};
+        sub_upper_bits: x, (And y [c]) if x == y => (And x {!c});
         sub_difference: x, (Sub y z) if x == y => z;
         sub_negation: x, (Sub 0 y) => (Add x y);
     }
@@ -78,6 +81,8 @@ rules! {
         shl_nothing: x, [c] if count(ty, c) == 0 => x;
         shl_shl: (Shl x [a]), [b] if count(ty, a) + count(ty, b) < ty.bits()
             => (Shl x {count(ty, a) + count(ty, b)});
+        shl_after_shr: (Shr x [a]), [b] if a == b => (And x {-1i64 << count(ty, a)});
+        shl_after_sar: (Sar x [a]), [b] if a == b => (And x {-1i64 << count(ty, a)});
         shl_undoes_sar: (SarExact x a), b if a == b => x;
     }
     SarExact {

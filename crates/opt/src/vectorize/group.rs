@@ -168,6 +168,15 @@ impl<'a, 'f> Group<'a, 'f> {
                 lanes.function.append(lanes.block, Inst { args: Default::default(), ..inst });
             }),
             Opcode::Jump | Opcode::Branch => self.leave(inst.block, mask)?,
+            // A group never raises, so only a handler within the loop is in the way.
+            Opcode::Try => {
+                let Subject { graph, this, .. } = self.subject;
+                let is_inside = |edge: &Edge| graph.loops.contains(this, edge.target);
+                if !self.lanes.function[inst.block].edges.iter().map(is_inside).eq([true, false]) {
+                    return Err("it raises or handles exceptions");
+                }
+                self.edge_masks.insert((inst.block, 0), mask.clone());
+            }
             Opcode::Check => {
                 let fails = self.truth(inst.args[0], false)?;
                 self.retreat_if(mask, fails);

@@ -219,7 +219,7 @@ impl<'a> Lanes<'a> {
                 (self.compare(Cond::Gt, result, a), self.compare(Cond::Lt, b, &zero))
             }
             _ if a.ty == Type::I32 => {
-                let [a, b] = [a, b].map(|factor| self.to_float(factor, Type::F32));
+                let [a, b] = [a, b].map(|factor| self.floats_of(factor, Type::F32));
                 let product = self.apply(Opcode::LanesMul, &a, &b);
                 let size = self.apply_constant(Opcode::LanesAnd, &product, i32::MAX.into());
                 let most = self.constant(&size, 2.147e9_f32.to_bits().into());
@@ -230,7 +230,7 @@ impl<'a> Lanes<'a> {
         Some(self.apply(Opcode::LanesXor, &grown, &should))
     }
 
-    fn to_float(&mut self, integers: &Parts, ty: Type) -> Parts {
+    fn floats_of(&mut self, integers: &Parts, ty: Type) -> Parts {
         let whole = integers.values[0];
         let mut floats = Parts { ty, values: smallvec![whole] };
         if ty == Type::F64 {
@@ -281,7 +281,7 @@ impl<'a> Lanes<'a> {
                 let raised = self.shift(Opcode::Shl, a, spare);
                 self.shift(Opcode::Sar, &raised, spare)
             }
-            Opcode::IntToFloat if a.ty == Type::I32 => self.to_float(a, ty),
+            Opcode::IntToFloat if a.ty == Type::I32 => self.floats_of(a, ty),
             Opcode::FNeg => self.apply_constant(Opcode::LanesXor, a, sign_bit(a)),
             Opcode::FAbs => self.apply_constant(Opcode::LanesAnd, a, !sign_bit(a)),
             Opcode::FSqrt => self.each(Opcode::LanesSqrt, a),

@@ -66,7 +66,7 @@ impl Streams {
             let writes = match function[inst].op {
                 Opcode::Read => false,
                 Opcode::Write => true,
-                Opcode::Call | Opcode::Allocate | Opcode::Try => {
+                Opcode::Call | Opcode::Allocate => {
                     return Err("it calls or allocates");
                 }
                 _ => continue,

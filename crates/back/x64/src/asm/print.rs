@@ -180,7 +180,7 @@ fn avx_operands(stem: &str, avx: Avx, args: [Arg; 3], name: impl Fn(Link) -> Str
             _ => panic!("{arg:?} is no operand of {stem}"),
         }
     });
-    let immediate = immediate.map(|byte| format!("${byte}"));
+    let immediate = immediate.map(|byte| format!("${}", byte as i8));
     immediate.into_iter().chain(operands).collect::<Vec<_>>().join(", ")
 }
 

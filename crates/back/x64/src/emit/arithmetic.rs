@@ -57,6 +57,16 @@ impl Emission<'_> {
         {
             (a, b) = (b, a);
         }
+        // Memory whose address the result's register is part of goes there first.
+        if let (Source::At(Arg::Reg(first)), Source::At(memory @ Arg::Mem(_))) = (a, b)
+            && commutes
+            && !is_float(to)
+            && first != to
+            && memory.mentions(to)
+        {
+            self.emit(Mov, size, [to.into(), memory]);
+            return self.emit(mnemonic, size, [to.into(), first.into()]);
+        }
         let b = self.operand(b, size);
         if mnemonic == Imul && matches!(b, Arg::Imm(_)) {
             let a = self.register_or_memory(a);
