@@ -83,6 +83,8 @@ pub(crate) enum Code {
     /// `a` is the entry for the class of `b` in class table `#c`; 0 if `b` is no object.
     ByClass,
 
+    /// Counts a block against [`Program::steps_left`].
+    Step,
     Jump,
     // Jump if `a COND b`.
     JumpEq, JumpNe, JumpLt, JumpLe, JumpULt, JumpULe,
@@ -109,6 +111,8 @@ pub(crate) enum Code {
 #[derive(Default)]
 pub(crate) struct Program {
     pub ops: Vec<Op>,
+    /// None if blocks are not counted.
+    pub steps_left: Option<u64>,
     /// The function and source line of each op.
     pub origins: Vec<(FuncId, u32)>,
     /// By the function's index.

@@ -18,6 +18,7 @@ pub(crate) enum Stop {
     Slow,
     /// The entry function returned this.
     Finished(i64),
+    OutOfSteps,
     Fault(Fault),
 }
 
@@ -250,6 +251,10 @@ impl Machine<'_> {
                     reg!(a) = (*or_fault!(entry.ok_or(Fault::BadClass))).into();
                 }
 
+                Code::Step => match &mut self.program.steps_left {
+                    Some(left @ 1..) => *left -= 1,
+                    _ => break Stop::OutOfSteps,
+                },
                 Code::Jump => pc = op.d as usize,
                 Code::JumpEq => jump_if!(Eq, reg!(b)),
                 Code::JumpNe => jump_if!(Ne, reg!(b)),

@@ -47,11 +47,13 @@ pub struct Options {
     pub gc_stress: bool,
     /// The most memory for data, in bytes. After the globals, half of it is the heap.
     pub memory: u32,
+    /// The most blocks to run, for a program that may never end.
+    pub steps: Option<u64>,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { gc_stress: false, memory: 0xff00_0000 }
+        Options { gc_stress: false, memory: 0xff00_0000, steps: None }
     }
 }
 
@@ -68,6 +70,8 @@ pub enum Error {
     StackOverflow,
     #[error("out of memory")]
     HeapExhausted,
+    #[error("the program did not end in the steps that it was given")]
+    OutOfSteps,
     #[error("an exception was raised and not handled")]
     Unhandled,
     #[error("cannot read the input: {0}")]

@@ -82,7 +82,7 @@ impl<'a> Machine<'a> {
         let mut machine = Machine {
             module,
             classes,
-            program: Program { entries, ..Program::default() },
+            program: Program { entries, steps_left: options.steps, ..Program::default() },
             memory,
             heap: Heap::new(layout.heap.clone(), options.gc_stress),
             registers: memory::zeroed(0, register_count)?,
@@ -105,6 +105,7 @@ impl<'a> Machine<'a> {
             match self.execute() {
                 Stop::Enter(function) => self.enter(function)?,
                 Stop::Finished(status) => return Ok(status as u8),
+                Stop::OutOfSteps => return Err(Error::OutOfSteps),
                 Stop::Fault(fault) => return Err(self.fault(fault)),
                 Stop::Slow => {
                     let op = self.program.ops[self.now.pc as usize - 1];

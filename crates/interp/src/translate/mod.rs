@@ -119,6 +119,9 @@ impl<'a> Translator<'a> {
         }
         for (rank, &block) in cfg.order.iter().enumerate() {
             self.labels[block.index()] = self.program.ops.len() as Pc;
+            if self.program.steps_left.is_some() {
+                self.emit(Code::Step, [0; 4]);
+            }
             let protector = cfg.protector(body, block);
             self.context.handler = protector.map(|pred| self.edge_label(&body[pred].edges[1]));
             for &value in &body[block].insts {
