@@ -60,10 +60,8 @@ impl Compilation {
 
     /// The bytes of the target's file.
     pub fn build(&mut self, target: &Target) -> Result<Vec<u8>, Error> {
-        let cannot = || Error::Usage(format!("the target `{}` makes no file", target.name));
-        let (_, generate) = target.file.ok_or_else(cannot)?;
         let mut module = self.prepare(target, Extent::Program)?;
-        let bytes = generate(&mut module, self);
+        let bytes = self.generate(target, &mut module);
         self.module = Some(module);
         bytes
     }
@@ -209,13 +207,8 @@ impl Compilation {
             let message = format!("this IR is lowered, and `{}` takes typed IR", target.name);
             return Err(Error::Failed(message));
         }
-        let options = lectern_opt::Options { for_jit: target.has_jit(), ..self.opt_options(None) };
-        if !is_lowered(&module) {
-            lectern_opt::optimize(&mut module, &options, &self.timings);
-        }
-        if target.is_native {
-            lectern_opt::lower(&mut module, &options, &self.timings);
-        }
+        self.optimize_for(target, &mut module, None);
+        self.lower_for(target, &mut module, None);
         Ok(module)
     }
 

@@ -10,6 +10,7 @@ mod jvm;
 mod languages;
 mod launch;
 mod output;
+mod steps;
 mod targets;
 mod watch;
 

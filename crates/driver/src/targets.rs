@@ -61,7 +61,7 @@ impl Target {
     }
 
     /// Whether its code is compiled again as it runs.
-    pub(crate) fn has_jit(&self) -> bool {
+    pub fn has_jit(&self) -> bool {
         self.name == jvm::TARGET.name
     }
 

@@ -1,0 +1,39 @@
+//! The steps of a build after [`Compilation::translate`], for a tool that takes one program several
+//! ways or stops part of the way.
+
+use lectern_ir::Module;
+
+use crate::compilation::is_lowered;
+use crate::{Compilation, Error, Options, Target};
+
+impl Compilation {
+    /// For the steps from now on.
+    pub fn set_options(&mut self, options: Options) {
+        self.options = options;
+    }
+
+    /// The typed passes, up to `last` if that is one of them.
+    pub fn optimize_for(&self, target: &Target, module: &mut Module, last: Option<&String>) {
+        if !is_lowered(module) {
+            lectern_opt::optimize(module, &self.options_for(target, last), &self.timings);
+        }
+    }
+
+    /// For a native target, the way to addresses, up to `last`.
+    pub fn lower_for(&self, target: &Target, module: &mut Module, last: Option<&String>) {
+        if target.is_native {
+            lectern_opt::lower(module, &self.options_for(target, last), &self.timings);
+        }
+    }
+
+    /// The bytes of the target's file.
+    pub fn generate(&self, target: &Target, module: &mut Module) -> Result<Vec<u8>, Error> {
+        let cannot = || Error::Usage(format!("the target `{}` makes no file", target.name));
+        let (_, generate) = target.file.ok_or_else(cannot)?;
+        generate(module, self)
+    }
+
+    fn options_for(&self, target: &Target, last: Option<&String>) -> lectern_opt::Options {
+        lectern_opt::Options { for_jit: target.has_jit(), ..self.opt_options(last) }
+    }
+}
