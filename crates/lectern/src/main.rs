@@ -59,6 +59,7 @@ fn perform(command: Command) -> Result<u8, Error> {
         }
         Command::Course(course) => return course.run(),
         Command::Generate(generate) => generate.run()?,
+        Command::Reduce(arguments) => arguments.run()?,
         Command::Check { source } => {
             compile(&source, Options::default(), Compilation::check)?;
         }
