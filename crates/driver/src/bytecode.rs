@@ -2,13 +2,14 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use lectern_classfile::{Assembled, Class, Lines, Reading, jar};
-use lectern_source::{Diagnostic, Diagnostics, MessageFormat, Sources, read_source};
+use lectern_source::{
+    Diagnostic, Diagnostics, MAX_SOURCE_BYTES, MessageFormat, Sources, read_bytes,
+};
 
-use crate::input::is_standard_stream;
+use crate::input::read_with;
 use crate::{Destination, Error};
 
 /// One command's files, and what it has to say.
@@ -170,8 +171,8 @@ impl<'a> Bytecode<'a> {
     }
 
     fn assemble(&mut self, sources: &Sources, strict: bool, lines: Lines) -> Vec<Assembled> {
-        let options =
-            lectern_classfile::Options { strict, lines, read_file: &|path| fs::read(path) };
+        let read_file = &|path: &str| read_bytes(File::open(path)?, MAX_SOURCE_BYTES);
+        let options = lectern_classfile::Options { strict, lines, read_file };
         let mut diagnostics = Diagnostics::default();
         let assembled = lectern_classfile::assemble(sources, &options, &mut diagnostics);
         self.report(sources, &diagnostics);
@@ -217,20 +218,9 @@ fn file_name(class: &Class, origin: &str) -> Result<String, Error> {
     class.file_name().ok_or_else(|| Error::Failed(refusal()))
 }
 
-/// A file's name for messages, and its bytes; `-` is standard input.
-fn read(path: &Path) -> Result<(String, Vec<u8>), Error> {
-    const MOST_BYTES: u64 = 1 << 30;
-    let mut bytes = Vec::new();
-    let (name, outcome) = match is_standard_stream(path) {
-        true => ("<stdin>".into(), io::stdin().take(MOST_BYTES).read_to_end(&mut bytes)),
-        false => {
-            let outcome =
-                File::open(path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes));
-            (path.display().to_string(), outcome)
-        }
-    };
-    outcome.map_err(|cause| Error::io(&format!("read `{name}`"), &cause))?;
-    Ok((name, bytes))
+/// A file's name for messages, and its bytes.
+fn read(path: &Path, limit: u64) -> Result<(String, Vec<u8>), Error> {
+    read_with(path, |name, reader| Ok((name.to_owned(), read_bytes(reader, limit)?)))
 }
 
 fn read_texts(paths: &[PathBuf], encoding: Option<&str>) -> Result<Sources, Error> {
@@ -244,15 +234,15 @@ fn read_texts(paths: &[PathBuf], encoding: Option<&str>) -> Result<Sources, Erro
     };
     let (encoding, mut sources) = (encoding.map(find).transpose()?, Sources::default());
     for path in paths {
-        let (name, bytes) = read(path)?;
+        let (name, bytes) = read(path, MAX_SOURCE_BYTES)?;
         let decoded = encoding.map(|encoding| encoding.decode(&bytes));
         if let Some((text, encoding, true)) = &decoded {
             let line = text.split('\n').take_while(|line| !line.contains('\u{fffd}')).count() + 1;
             let encoding = encoding.name();
             return Err(Error::Failed(format!("line {line} of `{name}` is not valid {encoding}")));
         }
-        let text = read_source(decoded.as_ref().map_or(&bytes[..], |(text, ..)| text.as_bytes()));
-        sources.add(&name, text.map_err(|cause| Error::io(&format!("read `{name}`"), &cause))?);
+        let text = decoded.as_ref().map_or(&bytes[..], |(text, ..)| text.as_bytes());
+        sources.read(&name, text).map_err(|cause| Error::io(&format!("read `{name}`"), &cause))?;
     }
     Ok(sources)
 }
@@ -262,7 +252,8 @@ fn read_jar(name: &str, bytes: &[u8]) -> Result<jar::Jar, Error> {
 }
 
 fn read_all(paths: &[PathBuf]) -> Result<Vec<(String, Vec<u8>)>, Error> {
-    paths.iter().map(|path| read(path)).collect()
+    const MOST_BYTES: u64 = 1 << 30;
+    paths.iter().map(|path| read(path, MOST_BYTES)).collect()
 }
 
 /// Replaces each jar with its classes.

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::time::Instant;
 
 use lectern_ir::text::{self, Annotations};
-use lectern_ir::{Module, Note, Stage, Timings, analysis};
+use lectern_ir::{Module, Note, Stage, Timings, analysis, fault};
 use lectern_source::{
     Diagnostic, Diagnostics, Extent, MessageFormat, Sources, Span, Stage as View,
 };
@@ -186,7 +186,9 @@ impl Compilation {
     pub fn translate(&mut self, extent: Extent) -> Result<Module, Error> {
         let mut module = self.timings.time("library", languages::library);
         let compile = self.language.compile;
-        self.front_end(|sources, found| compile(sources, &mut module, extent, found))?;
+        self.front_end(|sources, found| {
+            fault::in_module(&mut module, |module| compile(sources, module, extent, found));
+        })?;
         self.timings.time("library", || analysis::reach(&mut module, lectern_library::body));
         if self.options.verify
             && let Some(error) = lectern_ir::verify(&module).first()

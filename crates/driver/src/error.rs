@@ -29,6 +29,8 @@ impl Error {
             kind @ (io::ErrorKind::PermissionDenied
             | io::ErrorKind::NotADirectory
             | io::ErrorKind::ReadOnlyFilesystem
+            | io::ErrorKind::QuotaExceeded
+            | io::ErrorKind::FileTooLarge
             | io::ErrorKind::StorageFull) => kind.to_string(),
             _ => cause.to_string(),
         };

@@ -1,10 +1,10 @@
 //! Reading a program's files, and telling its language.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use lectern_source::{Sources, read_source};
+use lectern_source::Sources;
 
 use crate::{BytecodeForm, Error, LANGUAGES, Language};
 
@@ -18,22 +18,29 @@ pub struct Input {
 impl Input {
     /// Reads files, of which `-` is standard input. With no language given, their names tell it.
     pub fn read(paths: &[PathBuf], language: Option<&'static Language>) -> Result<Input, Error> {
+        if language.is_none() && matches!(paths, [path] if is_standard_stream(path)) {
+            let message = format!("standard input needs `--lang`: {}", language_names());
+            return Err(Error::Usage(message));
+        }
         let mut sources = Sources::default();
         for path in paths {
-            let (name, text) = if is_standard_stream(path) {
-                if language.is_none() && paths.len() == 1 {
-                    let message = format!("standard input needs `--lang`: {}", language_names());
-                    return Err(Error::Usage(message));
-                }
-                ("<stdin>".into(), read_source(io::stdin().lock()))
-            } else {
-                (path.to_string_lossy(), File::open(path).and_then(read_source))
-            };
-            let text = text.map_err(|cause| Error::io(&format!("read `{name}`"), &cause))?;
-            sources.add(name, text);
+            read_with(path, |name, reader| sources.read(name, reader))?;
         }
         Ok(Input { language: language.map_or_else(|| language_of(paths), Ok)?, sources })
     }
+}
+
+/// Hands `read` a file's name for messages, and its contents; `-` is standard input.
+pub(crate) fn read_with<T>(
+    path: &Path,
+    read: impl FnOnce(&str, &mut dyn Read) -> io::Result<T>,
+) -> Result<T, Error> {
+    let name = if is_standard_stream(path) { "<stdin>".into() } else { path.to_string_lossy() };
+    let outcome = match is_standard_stream(path) {
+        true => read(&name, &mut io::stdin().lock()),
+        false => File::open(path).and_then(|mut file| read(&name, &mut file)),
+    };
+    outcome.map_err(|cause| Error::io(&format!("read `{name}`"), &cause))
 }
 
 pub(crate) fn is_standard_stream(path: &Path) -> bool {

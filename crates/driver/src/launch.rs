@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io;
 
-use lectern_ir::Module;
+use lectern_ir::{Module, fault};
 
 use crate::targets::Run;
 use crate::{Error, Options};
@@ -27,7 +27,8 @@ pub(crate) fn interpret(
         arguments: &arguments,
     };
     let options = lectern_interp::Options { gc_stress: options.gc_stress, ..Default::default() };
-    lectern_interp::run(module, environment, &options).map_err(|error| match error {
+    let outcome = fault::in_pass("interp", || lectern_interp::run(module, environment, &options));
+    outcome.map_err(|error| match error {
         lectern_interp::Error::Output(cause) => Error::io("write the output", &cause),
         other => Error::Failed(other.to_string()),
     })

@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 
 use lectern_classfile::jar;
 use same_file::Handle;
+use tempfile::TempPath;
 
 use crate::input::is_standard_stream;
+use crate::signals::uninterrupted;
 use crate::{Error, Target};
 
 /// Where a target's file goes.
@@ -50,7 +52,7 @@ impl Destination {
             // A device or a pipe must stay what it is, and a folder fails here by name.
             File::options().write(true).open(&self.path).and_then(|mut to| to.write_all(bytes))
         } else {
-            self.replace(bytes)
+            replace([(self.path.clone(), bytes)], self.is_executable)
         };
         written.map_err(|cause| Error::io(&format!("write `{}`", self.path.display()), &cause))
     }
@@ -65,29 +67,44 @@ impl Destination {
         if classes.iter().any(|(name, _)| is_one_of(&self.path.join(name), &self.inputs)) {
             return Err(io::Error::other("a class would replace an input"));
         }
-        classes.iter().try_for_each(|(name, class)| {
-            let path = self.path.join(name);
-            fs::create_dir_all(path.parent().unwrap_or(&self.path))?;
-            Destination { path, is_executable: false, inputs: vec![] }.replace(class)
-        })
+        let files: Vec<_> =
+            classes.iter().map(|(name, class)| (self.path.join(name), &class[..])).collect();
+        files.iter().filter_map(|(path, _)| path.parent()).try_for_each(fs::create_dir_all)?;
+        replace(files, false)
     }
+}
 
-    fn replace(&self, bytes: &[u8]) -> io::Result<()> {
-        // A symbolic link stays, and leads to the new file.
-        let path = fs::canonicalize(&self.path).or_else(|_| std::path::absolute(&self.path))?;
-        let mut builder = tempfile::Builder::new();
-        builder.prefix(".lectern");
-        #[cfg(unix)]
-        {
-            // The umask applies to this, as to any new file.
-            let mode = if self.is_executable { 0o777 } else { 0o666 };
-            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
+/// Writes all the files aside before any takes its place, so that a full disk leaves no mixture
+/// of old and new.
+fn replace<'a>(
+    files: impl IntoIterator<Item = (PathBuf, &'a [u8])>,
+    is_executable: bool,
+) -> io::Result<()> {
+    uninterrupted(|| {
+        let mut written = vec![];
+        for (path, bytes) in files {
+            // A symbolic link stays, and leads to the new file.
+            let path = fs::canonicalize(&path).or_else(|_| std::path::absolute(&path))?;
+            written.push((write_beside(&path, bytes, is_executable)?, path));
         }
-        let mut file = builder.tempfile_in(path.parent().unwrap_or(&path))?;
-        file.as_file_mut().write_all(bytes)?;
-        // Closed first: a file that is open for writing cannot be executed.
-        Ok(file.into_temp_path().persist(path)?)
+        written.into_iter().try_for_each(|(aside, path)| Ok(aside.persist(path)?))
+    })
+}
+
+/// The new file is closed, since one that is open for writing cannot be executed.
+#[cfg_attr(not(unix), allow(unused_variables))]
+fn write_beside(path: &Path, bytes: &[u8], is_executable: bool) -> io::Result<TempPath> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".lectern");
+    #[cfg(unix)]
+    {
+        // The umask applies to this, as to any new file.
+        let mode = if is_executable { 0o777 } else { 0o666 };
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
     }
+    let mut file = builder.tempfile_in(path.parent().unwrap_or(path))?;
+    file.as_file_mut().write_all(bytes)?;
+    Ok(file.into_temp_path())
 }
 
 fn default_path(inputs: &[PathBuf], target: &Target) -> PathBuf {

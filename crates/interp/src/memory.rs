@@ -12,6 +12,7 @@ use bytemuck::Zeroable;
 use bytemuck::allocation::try_zeroed_slice_box;
 use cranelift_entity::PrimaryMap;
 use lectern_ir::{Bytes, Classes, Decls, Global, Shape};
+use memmap2::MmapMut;
 
 use crate::{Error, Fault};
 
@@ -70,9 +71,17 @@ pub(crate) fn reserve(
 
 /// `needed` zeroes and up to `wanted` more: fewer under a limit on address space.
 pub(crate) fn zeroed<T: Zeroable>(needed: u64, wanted: u64) -> Result<Box<[T]>, Error> {
+    let bytes = |count: u64| count.saturating_mul(size_of::<T>() as u64);
+    // The system is asked first, since the allocator may take a refusal for the end.
+    let is_granted = |count: &u64| {
+        let size = usize::try_from(bytes(*count) + LEAST_ROOM);
+        size.is_ok_and(|size| MmapMut::map_anon(size).is_ok())
+    };
     std::iter::successors(Some(wanted), |room| Some(room / 2))
-        .take_while(|room| room * size_of::<T>() as u64 >= LEAST_ROOM)
-        .find_map(|room| try_zeroed_slice_box(usize::try_from(needed + room).ok()?).ok())
+        .take_while(|&room| bytes(room) >= LEAST_ROOM)
+        .map(|room| needed + room)
+        .filter(is_granted)
+        .find_map(|count| try_zeroed_slice_box(count as usize).ok())
         .ok_or(Error::NoMemory)
 }
 

@@ -48,6 +48,7 @@ impl<'m> Builder<'m> {
         let pos = Pos { line: decls.functions[id].line, column: 0, scope: 0 };
         let block = Some(Function::ENTRY);
         self.open.push(OpenFunction { body, block, pos, handler: None, outer_scopes: vec![] });
+        self.module.under_way = Some(id);
         params
     }
 
@@ -56,6 +57,7 @@ impl<'m> Builder<'m> {
         let OpenFunction { body, .. } = self.open.pop().expect("a function is under way");
         let id = body.id;
         self.module.bodies[id] = Some(body);
+        self.module.under_way = self.open.last().map(|outer| outer.body.id);
     }
 
     fn current(&mut self) -> &mut OpenFunction {

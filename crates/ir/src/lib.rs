@@ -19,6 +19,7 @@ pub mod analysis;
 mod builder;
 mod classes;
 pub mod eval;
+pub mod fault;
 mod function;
 mod host;
 mod module;

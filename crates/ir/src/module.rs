@@ -20,6 +20,8 @@ pub struct Module {
     pub decls: Decls,
     /// None for a host primitive, and for a function that is not loaded or was dropped.
     pub bodies: PrimaryMap<FuncId, Option<Function>>,
+    /// The function that a builder is filling in, for the report of a fault.
+    pub under_way: Option<FuncId>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -88,7 +90,8 @@ pub struct GlobalData {
 impl Default for Module {
     /// A module with the host primitives and nothing else.
     fn default() -> Module {
-        let mut module = Module { decls: Decls::default(), bodies: PrimaryMap::new() };
+        let mut module =
+            Module { decls: Decls::default(), bodies: PrimaryMap::new(), under_way: None };
         for &host in Host::ALL {
             let (params, result) = host.signature();
             let id = module.declare_function(host.name(), params, result);

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::{Decls, Function, Module};
+use crate::{Decls, Function, Module, fault};
 
 /// Starting threads costs about as much as compiling a few hundred values.
 const VALUES_WORTH_THREADS: usize = 6_000;
@@ -27,7 +27,9 @@ pub fn map_functions<S: Default, R: Send>(
 ) -> Vec<R> {
     let decls = &module.decls;
     let bodies: Vec<&mut Function> = module.bodies.values_mut().flatten().collect();
-    map_bodies(bodies, |scratch, body| work(scratch, body, decls))
+    map_bodies(bodies, |scratch, body| {
+        fault::in_function(decls, body.id, || work(scratch, body, decls))
+    })
 }
 
 /// The same for some bodies, which need not be in their module.

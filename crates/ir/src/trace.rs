@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use crate::{FuncId, Pos};
+use crate::{FuncId, Pos, fault};
 
 /// A decision of a pass, in words.
 #[derive(Clone, Debug)]
@@ -50,10 +50,11 @@ impl Timings {
         Timings(enabled.then(Mutex::default))
     }
 
+    /// Runs a phase. Timed or not, a panic in it is put down to it.
     #[inline]
     pub fn time<T>(&self, phase: &'static str, work: impl FnOnce() -> T) -> T {
         let start = self.0.is_some().then(Instant::now);
-        let result = work();
+        let result = fault::in_pass(phase, work);
         if let Some(start) = start {
             self.add(phase, start.elapsed());
         }

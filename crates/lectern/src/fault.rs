@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 const STATUS: u8 = 101;
 
-/// Where the first panic began. A later one only adds the pass and function to its message.
+/// Where the first panic began. Other threads may add theirs before it has unwound.
 static ORIGIN: OnceLock<String> = OnceLock::new();
 
 /// The status that `work` gives, or after a panic 101, with a message that says what to report.
@@ -19,8 +19,11 @@ pub(crate) fn guard(work: impl FnOnce() -> u8 + UnwindSafe) -> u8 {
         }
     }));
     panic::catch_unwind(work).unwrap_or_else(|payload| {
-        let text = payload.downcast_ref::<String>().map(String::as_str);
-        let cause = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("unknown cause");
+        let cause = lectern_driver::fault_message(&*payload);
+        // The stacks of deep recursion do not come from the allocator.
+        if cause.contains("failed to allocate stack") {
+            crate::memory::exhausted();
+        }
         let words: Vec<_> = env::args_os().map(|word| word.display().to_string()).collect();
         crate::print_error(&format!(
             "internal fault: {cause}\n\

@@ -3,6 +3,7 @@
 mod arguments;
 mod fault;
 mod generate;
+mod memory;
 
 use std::io::{self, Write};
 use std::mem::ManuallyDrop;

@@ -27,7 +27,7 @@ pub(crate) fn run(module: &mut Module, session: &mut Session) {
     for changed in parallel::map_functions(module, |_: &mut (), function, _| may_change(function)) {
         changed.into_iter().for_each(|global| changes[global] += 1);
     }
-    let Module { decls, bodies } = module;
+    let Module { decls, bodies, .. } = module;
     for function in bodies.values_mut().flatten().filter(|body| !is_finished(body, decls)) {
         for load in function.values.keys() {
             if function[load].op == Opcode::Load

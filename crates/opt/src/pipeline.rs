@@ -1,9 +1,9 @@
 //! The one loop that runs passes. It supplies timing, sweeping, verification, notes and threads,
 //! so that no pass contains any of them.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
-use lectern_ir::{Decls, Function, Module, Note, Origin, Pos, Stage, Timings, Trace, parallel};
+use lectern_ir::{
+    Decls, Function, Module, Note, Origin, Pos, Stage, Timings, Trace, fault, parallel,
+};
 
 use crate::effects::Effects;
 use crate::graph::Graph;
@@ -163,7 +163,7 @@ impl<'a> Session<'a> {
         run: fn(&mut Module, &mut Session),
     ) {
         self.notes.pass = name;
-        blame(name, "the program", || {
+        fault::in_pass(name, || {
             self.timings.time(name, || {
                 run(module, self);
                 module.bodies.values_mut().flatten().for_each(Function::sweep);
@@ -223,9 +223,11 @@ impl Worker {
         graph.invalidate();
         let mut cx = Context { decls, options, effects, graph, notes, wants_follow_up: false };
         let is_cold = decls.functions[function.id].is_cold;
-        for pass in passes.into_iter().filter(|pass| !(pass.unless_cold && is_cold)) {
-            self.instances.run(pass, function, &mut cx, timings);
-        }
+        fault::in_function(decls, function.id, || {
+            for pass in passes.into_iter().filter(|pass| !(pass.unless_cold && is_cold)) {
+                self.instances.run(pass, function, &mut cx, timings);
+            }
+        });
         notes.pass = outer;
     }
 }
@@ -243,7 +245,7 @@ impl Instances {
             self.0.len() - 1
         });
         cx.notes.pass = name;
-        blame(name, &decls.functions[function.id].name, || {
+        fault::in_pass(name, || {
             timings.time(name, || {
                 self.0[index].1.run(function, cx);
                 function.sweep();
@@ -262,14 +264,5 @@ impl Instances {
 fn verify(function: &Function, decls: &Decls) {
     if let Err(error) = lectern_ir::verify_function(function, decls) {
         panic!("{error}");
-    }
-}
-
-/// Adds the pass and its subject to the message of any panic.
-fn blame(pass: &str, subject: &str, work: impl FnOnce()) {
-    if let Err(payload) = catch_unwind(AssertUnwindSafe(work)) {
-        let text = payload.downcast_ref::<String>().map(String::as_str);
-        let cause = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("unknown cause");
-        panic!("pass {pass} failed on {subject}: {cause}");
     }
 }

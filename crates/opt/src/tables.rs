@@ -26,7 +26,7 @@ struct Plan {
 }
 
 pub(crate) fn run(module: &mut Module, session: &mut Session) {
-    let Module { decls, bodies } = module;
+    let Module { decls, bodies, .. } = module;
     for function in bodies.values_mut().flatten() {
         if is_finished(function, decls) {
             continue;

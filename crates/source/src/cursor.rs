@@ -1,6 +1,7 @@
 //! The token cursor under every recursive-descent parser: look-ahead, errors without cascades,
 //! and the limit on nesting.
 
+use crate::diagnostic::MOST_KEPT;
 use crate::{Diagnostic, Span};
 
 /// The deepest nesting that a parser accepts.
@@ -95,7 +96,7 @@ impl<'a, K: TokenKind> Cursor<'a, K> {
 
     /// Records a syntax error, and drops all further ones until [`Cursor::recovered`].
     pub fn report(&mut self, error: Diagnostic) {
-        if !self.recovering {
+        if !self.recovering && self.errors.len() <= MOST_KEPT {
             self.errors.push(error);
         }
         self.recovering = true;

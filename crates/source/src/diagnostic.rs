@@ -2,6 +2,9 @@
 
 use crate::Span;
 
+/// How many errors are kept, and how many warnings. A large file of data would fill the memory.
+pub(crate) const MOST_KEPT: usize = 10_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
     Error,
@@ -50,17 +53,24 @@ impl Diagnostic {
     }
 }
 
-/// All that was found in one run, in the order found.
+/// What was found in one run, in the order found.
 #[derive(Clone, Debug, Default)]
 pub struct Diagnostics {
     found: Vec<Diagnostic>,
     errors: usize,
+    warnings: usize,
 }
 
 impl Diagnostics {
     pub fn push(&mut self, diagnostic: Diagnostic) {
-        self.errors += usize::from(diagnostic.severity == Severity::Error);
-        self.found.push(diagnostic);
+        let count = match diagnostic.severity {
+            Severity::Error => &mut self.errors,
+            Severity::Warning => &mut self.warnings,
+        };
+        *count += 1;
+        if *count <= MOST_KEPT {
+            self.found.push(diagnostic);
+        }
     }
 
     pub fn error_count(&self) -> usize {
@@ -69,6 +79,11 @@ impl Diagnostics {
 
     pub fn has_errors(&self) -> bool {
         self.errors > 0
+    }
+
+    /// Whether there were too many to keep.
+    pub fn is_cut_short(&self) -> bool {
+        self.errors.max(self.warnings) > MOST_KEPT
     }
 
     pub fn all(&self) -> &[Diagnostic] {

@@ -5,8 +5,10 @@ use serde_json::json;
 
 use crate::{Diagnostic, Diagnostics, Location, Severity, Sources, Span};
 
-/// Past this many, more snippets help nobody. The other formats list everything.
+/// Past this many, more snippets help nobody. The other formats list all that was kept.
 const MOST_SNIPPETS: usize = 100;
+/// More of a line than any terminal shows after a mark starts.
+const MOST_BYTES_AHEAD: usize = 1000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum MessageFormat {
@@ -32,7 +34,10 @@ impl Diagnostics {
         let mut text: String = sorted.iter().take(most).map(|d| render(d, sources)).collect();
         if sorted.len() > most {
             let more = sorted.len() - most;
-            text += &format!("and {more} more; `check --message-format short` lists them all\n");
+            let (count, listed) =
+                if self.is_cut_short() { ("over ", "more") } else { ("", "them all") };
+            text +=
+                &format!("and {count}{more} more; `check --message-format short` lists {listed}\n");
         }
         text
     }
@@ -65,6 +70,7 @@ fn snippet<'a>(
     let Location { line, column } = file.locate(span);
     let bytes = file.line(line);
     let (before, rest) = bytes.split_at(bytes.len().min(column as usize - 1));
+    let rest = &rest[..rest.len().min(MOST_BYTES_AHEAD)];
     let (marked, after) = rest.split_at(rest.len().min((span.end - span.start) as usize));
     let [before, marked, after] = [before, marked, after].map(String::from_utf8_lossy);
     Snippet::source(format!("{before}{marked}{after}\n"))

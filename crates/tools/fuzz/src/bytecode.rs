@@ -1,6 +1,8 @@
 //! Jasmin text, class files and jars.
 
-use lectern_classfile::{Lines, Options, Reading, assemble, check, disassemble, jar, locate_faults};
+use lectern_classfile::{
+    Lines, Options, Reading, assemble, check, disassemble, jar, locate_faults,
+};
 use lectern_source::{Diagnostics, Sources};
 
 use crate::{message_format, pick};

@@ -6,7 +6,7 @@ mod tokens;
 mod tree;
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, Args};
@@ -14,7 +14,7 @@ use lectern_cool::check::check;
 use lectern_cool::parser::{Recovery, parse};
 use lectern_cool_typed::{Dump, read_tree};
 use lectern_driver::Error;
-use lectern_source::{Diagnostic, MAX_SOURCE_BYTES, SourceFile, Sources};
+use lectern_source::{Diagnostic, MAX_SOURCE_BYTES, SourceFile, Sources, read_bytes, read_text};
 
 /// A dump is many times the size of its source, but its offsets must fit in a span.
 const MAX_DUMP_BYTES: u64 = 2 << 30;
@@ -48,13 +48,16 @@ pub(crate) fn lexer(Arguments { files }: Arguments) -> Result<u8, Error> {
         let Ok(file) = File::open(&path) else {
             return refuse(format!("Could not open input file {name}\n").as_bytes());
         };
-        print(&tokens::write(&read(name, file, MAX_SOURCE_BYTES)?.files()[0]))?;
+        // The bytes stay exactly as they are, since the course's lexer knows no encodings.
+        let text = read_bytes(file, MAX_SOURCE_BYTES);
+        let text = text.map_err(|cause| Error::io(&format!("read {name}"), &cause))?;
+        print(&tokens::write(&Sources::single(name, text).files()[0]))?;
     }
     Ok(0)
 }
 
 pub(crate) fn parser() -> Result<u8, Error> {
-    let input = read("standard input".into(), io::stdin(), MAX_DUMP_BYTES)?;
+    let input = read_dump()?;
     let (file, mut dump) = (&input.files()[0], Dump::default());
     let tokens = tokens::read(file, &mut dump).map_err(|error| malformed(file, &error))?;
     let errors = parse(&tokens, &mut dump.tree, Recovery::Panic);
@@ -65,7 +68,7 @@ pub(crate) fn parser() -> Result<u8, Error> {
 }
 
 pub(crate) fn semant() -> Result<u8, Error> {
-    let input = read("standard input".into(), io::stdin(), MAX_DUMP_BYTES)?;
+    let input = read_dump()?;
     let (file, mut dump) = (&input.files()[0], Dump::default());
     read_tree(file, &mut dump).map_err(|error| malformed(file, &error))?;
     let (program, errors) = check(dump.tree);
@@ -75,17 +78,10 @@ pub(crate) fn semant() -> Result<u8, Error> {
     }
 }
 
-/// The bytes exactly as they are, since the course's lexer knows no encodings.
-fn read(name: String, reader: impl Read, limit: u64) -> Result<Sources, Error> {
-    let mut text = vec![];
-    let read = reader.take(limit + 1).read_to_end(&mut text);
-    if read.map_err(|cause| Error::io(&format!("read {name}"), &cause))? as u64 > limit {
-        return Err(Error::Failed(format!(
-            "{name} is larger than the limit of {} MiB",
-            limit >> 20
-        )));
-    }
-    Ok(Sources::single(name, text))
+fn read_dump() -> Result<Sources, Error> {
+    let text = read_text(io::stdin().lock(), MAX_DUMP_BYTES);
+    let text = text.map_err(|cause| Error::io("read standard input", &cause))?;
+    Ok(Sources::single("standard input", text))
 }
 
 fn malformed(file: &SourceFile, error: &Diagnostic) -> Error {

@@ -1,0 +1,49 @@
+//! Putting off an interrupt until no temporary file is left.
+
+pub(crate) use implementation::uninterrupted;
+
+#[cfg(unix)]
+#[allow(unsafe_code)]
+mod implementation {
+    use std::ffi::c_int;
+    use std::sync::atomic::{AtomicI32, Ordering};
+    use std::sync::{Mutex, PoisonError};
+
+    use nix::sys::signal::Signal::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
+    use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, raise, sigaction};
+
+    static ARRIVED: AtomicI32 = AtomicI32::new(0);
+    static TURN: Mutex<()> = Mutex::new(());
+
+    extern "C" fn note(signal: c_int) {
+        // Without its signal, a limit on file size is a failed write like any other.
+        if signal != SIGXFSZ as c_int {
+            ARRIVED.store(signal, Ordering::SeqCst);
+        }
+    }
+
+    /// Does short work to its end, and only then lets a signal that came meanwhile have its effect.
+    /// A mask would not do, since the signal would go to another thread.
+    pub(crate) fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+        let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        let noting =
+            SigAction::new(SigHandler::Handler(note), SaFlags::SA_RESTART, SigSet::empty());
+        let previous = [SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXFSZ]
+            // SAFETY: the handler only stores to an atomic.
+            .map(|signal| (signal, unsafe { sigaction(signal, &noting) }));
+        let result = work();
+        for (signal, action) in previous {
+            // SAFETY: this action was in place before.
+            let _ = action.and_then(|action| unsafe { sigaction(signal, &action) });
+        }
+        let _ = Signal::try_from(ARRIVED.swap(0, Ordering::SeqCst)).and_then(raise);
+        result
+    }
+}
+
+#[cfg(not(unix))]
+mod implementation {
+    pub(crate) fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+        work()
+    }
+}
