@@ -34,7 +34,7 @@ struct Arguments {
     #[arg(long, value_name = "PATH")]
     lectern: Option<PathBuf>,
     /// How many times each process runs, or fewer if it is slow; the best time counts
-    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
     /// Go by user and system time, not by the clock, as on a busy machine
     #[arg(long)]
