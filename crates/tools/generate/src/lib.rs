@@ -5,11 +5,12 @@
 
 mod cmm;
 mod skeleton;
+mod viper;
 
 use skeleton::Context;
 pub use skeleton::{Feature, FeatureSet, Features};
 
-pub const LANGUAGES: &[&Language] = &[&cmm::LANGUAGE];
+pub const LANGUAGES: &[&Language] = &[&cmm::LANGUAGE, &viper::LANGUAGE];
 
 pub const DEFAULT_SIZE: usize = 150;
 

@@ -30,15 +30,9 @@ impl Cmm {
         Some(())
     }
 
-    /// A name is in sight within its own initialiser, so an outer one is hidden first.
-    fn new_name(&mut self) -> String {
-        let hides = self.cx.dice.chance(15);
-        let outer = hides.then(|| self.scopes.hide_one(&mut self.cx.dice)).flatten();
-        outer.unwrap_or_else(|| self.cx.names.noun())
-    }
-
     pub(super) fn declare(&mut self, ty: Type) {
-        let mut variable = Variable::new(&self.new_name(), ty);
+        // A name is in sight within its own initialiser, so an outer one is hidden first.
+        let mut variable = Variable::new(&self.scopes.new_name(&mut self.cx, 15), ty);
         let declarator = self.types.declarator(ty, &variable.name);
         let is_long = self.types.array(ty).is_some_and(|(_, length)| length > LONGEST_LIST);
         let is_matrix = self.types.array(ty).is_some_and(|(element, _)| element.is_array());

@@ -5,7 +5,7 @@ use super::expressions::{ADD, ASSIGN, MULTIPLY};
 use super::features::*;
 use super::types::Type;
 use super::{Cmm, Position};
-use crate::skeleton::{Code, Context, Fuel, Interval, Variable};
+use crate::skeleton::{Code, Context, Fuel, Generator, Interval, Variable};
 
 #[derive(Clone)]
 pub(super) struct Function {
@@ -25,9 +25,6 @@ pub(super) struct Parameter {
     /// An array, or a `T&`.
     is_shared: bool,
 }
-
-/// Only the newest functions are called, which keeps the time linear.
-const CALLABLE: usize = 12;
 
 impl Cmm {
     pub(super) fn function(&mut self) {
@@ -172,7 +169,7 @@ impl Cmm {
         if function.branches > 0 {
             let Variable { name, interval, .. } = &function.parameters[0].variable;
             let depth = interval.map_or(0, |interval| interval.high);
-            self.cx.fuel.enter(if function.branches == 1 { depth + 1 } else { 2 << depth });
+            self.cx.fuel.enter_recursion(depth, function.branches);
             let value = function.result.map(|ty| format!(" {}", self.expression(ty, 1)));
             self.cx.text.line(format!("if ({name} <= 0) return{};", value.unwrap_or_default()));
         }
@@ -252,7 +249,7 @@ impl Cmm {
     /// The index of an affordable function that may be called from here.
     pub(super) fn callee(&mut self, fits: impl Fn(&Function) -> bool) -> Option<usize> {
         let (left, is_pure) = (self.cx.fuel.left(), self.here.is_pure);
-        let newest = self.functions.iter().enumerate().rev().take(CALLABLE);
+        let newest = self.functions.iter().enumerate().rev().take(Self::CALLABLE);
         let allowed = newest.filter(|(_, f)| f.cost <= left && (f.is_pure || !is_pure) && fits(f));
         self.cx.dice.among(allowed).map(|(index, _)| index)
     }

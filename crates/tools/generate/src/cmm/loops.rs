@@ -45,15 +45,11 @@ impl Cmm {
     /// A `for` whose counter, which `body` is given, takes some or all of these values.
     fn counted_loop(&mut self, values: Interval, body: impl FnOnce(&mut Self, &str)) {
         let i = Names::counter(self.here.loops);
-        let first = match self.cx.dice.chance(15) {
-            true => self.loop_limit(Interval::new(values.low, values.high)),
-            false => None,
-        };
+        let dice = &mut self.cx.dice;
+        let first = self.scopes.limit(dice, values).filter(|_| dice.chance(15));
         let first = first.unwrap_or_else(|| values.low.to_string());
-        let beyond = match self.cx.dice.chance(45) {
-            true => self.loop_limit(Interval::new(values.low, values.high + 1)),
-            false => None,
-        };
+        let limits = Interval::new(values.low, values.high + 1);
+        let beyond = self.scopes.limit(dice, limits).filter(|_| dice.chance(45));
         let last = beyond.as_ref().map_or(values.high.to_string(), |limit| format!("{limit} - 1"));
         let beyond = beyond.unwrap_or_else(|| (values.high + 1).to_string());
         let step = self.cx.dice.pick(&[2, 3]);
@@ -73,13 +69,6 @@ impl Cmm {
             });
         });
         self.cx.text.close("}");
-    }
-
-    /// A variable that cannot change, and lies within the bounds.
-    fn loop_limit(&mut self, bounds: Interval) -> Option<String> {
-        let fits = |inner: Interval| bounds.low <= inner.low && inner.high <= bounds.high;
-        let limit = self.scopes.pick(&mut self.cx.dice, |v| v.interval.is_some_and(fits))?;
-        Some(limit.name)
     }
 
     /// The count goes down first, so that `continue` cannot skip it.

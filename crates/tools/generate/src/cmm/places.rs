@@ -4,7 +4,7 @@ use super::Cmm;
 use super::expressions::{ADD, BIT_AND, MULTIPLY, PREFIX, integer_literal};
 use super::features::*;
 use super::types::Type;
-use crate::skeleton::{Code, Interval, Variable, values};
+use crate::skeleton::{Code, Interval, Variable};
 
 impl Cmm {
     /// Something of this type to read.
@@ -59,14 +59,10 @@ impl Cmm {
 
     /// An `int` that lies in the interval.
     pub(super) fn within(&mut self, bounds: Interval) -> Code {
-        let fits = |v: &Variable<Type>| v.interval.is_some_and(|i| i.count() <= bounds.count());
         if self.cx.dice.chance(90)
-            && let Some(Variable { name, interval: Some(values), .. }) =
-                self.scopes.pick(&mut self.cx.dice, fits)
-            && let Some(index) =
-                (0..3).find_map(|_| values::affine_index(&mut self.cx.dice, &name, values, bounds))
+            && let Some(index) = self.scopes.affine_index(&mut self.cx.dice, bounds)
         {
-            return if index == name { Code::atom(index) } else { Code::new(ADD, index) };
+            return if index.contains(' ') { Code::new(ADD, index) } else { Code::atom(index) };
         }
         if bounds.count() > 1 && self.cx.sometimes(OPERATORS, 45) {
             return self.reduced(bounds);

@@ -126,6 +126,9 @@ pub(crate) struct Mistake<G>(
 );
 
 pub(crate) trait Generator: Sized {
+    /// Only so many of the newest functions are called, which keeps the time linear.
+    const CALLABLE: usize = 12;
+
     fn context(&mut self) -> &mut Context;
 
     /// Tries the allowed rules in a random order, until one applies.

@@ -77,7 +77,8 @@ impl Language {
                 None => selected.unwrap_or(Features::NONE).and(self.look_up(name)?),
             });
         }
-        Ok(selected.unwrap_or(Features::ALL))
+        let own = self.features.iter().fold(0, |all, feature| all | feature.bit.0);
+        Ok(Features(selected.unwrap_or(Features::ALL).0 & own))
     }
 
     fn look_up(&self, name: &str) -> Result<Features, Error> {

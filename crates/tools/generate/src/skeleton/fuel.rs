@@ -59,6 +59,15 @@ impl Fuel {
         outer
     }
 
+    /// Enters the body of a function that calls itself so many times, down to this depth.
+    pub(crate) fn enter_recursion(&mut self, depth: i64, branches: u32) {
+        self.enter(if branches > 1 {
+            i64::from(branches).pow(depth as u32 + 1)
+        } else {
+            depth + 1
+        });
+    }
+
     pub(crate) fn leave(&mut self, outer: u64) {
         self.repeats = outer;
     }

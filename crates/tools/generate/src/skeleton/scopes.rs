@@ -1,7 +1,7 @@
 //! The variables in sight. `T` is the language's type, or for a language with dynamic types the
 //! kind of value that the generator keeps in the variable.
 
-use super::{Dice, Interval};
+use super::{Context, Dice, Interval, values};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Variable<T> {
@@ -89,6 +89,25 @@ impl<T: Clone> Scopes<T> {
         self.variables[index].1 = true;
         self.scope().hides.push(index);
         Some(self.variables[index].0.name.clone())
+    }
+
+    /// A name to declare: so often one that hides an outer variable, and else a new one.
+    pub(crate) fn new_name(&mut self, cx: &mut Context, percent: usize) -> String {
+        let outer = cx.dice.chance(percent).then(|| self.hide_one(&mut cx.dice)).flatten();
+        outer.unwrap_or_else(|| cx.names.noun())
+    }
+
+    /// A variable that cannot change and lies within the bounds, to be a loop's limit.
+    pub(crate) fn limit(&self, dice: &mut Dice, bounds: Interval) -> Option<String> {
+        let fits = |variable: &Variable<T>| variable.interval.is_some_and(|i| bounds.contains(i));
+        self.pick(dice, fits).map(|variable| variable.name)
+    }
+
+    /// Some counter, scaled and shifted to lie within the bounds: a name, a sum or a difference.
+    pub(crate) fn affine_index(&self, dice: &mut Dice, bounds: Interval) -> Option<String> {
+        let fits = |v: &Variable<T>| v.interval.is_some_and(|i| i.count() <= bounds.count());
+        let Variable { name, interval, .. } = self.pick(dice, fits)?;
+        (0..3).find_map(|_| values::affine_index(dice, &name, interval?, bounds))
     }
 
     /// How many variables all open scopes hold.

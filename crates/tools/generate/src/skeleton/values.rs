@@ -23,6 +23,10 @@ impl Interval {
         self.high - self.low + 1
     }
 
+    pub(crate) fn contains(self, inner: Interval) -> bool {
+        self.low <= inner.low && inner.high <= self.high
+    }
+
     /// One of its values, often an end.
     pub(crate) fn sample(self, dice: &mut Dice) -> i64 {
         match dice.below(5) {
