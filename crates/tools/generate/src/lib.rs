@@ -3,6 +3,7 @@
 //! Each language has a folder with its features and its tables of rules, and a row in
 //! [`LANGUAGES`]. All that they share is in `skeleton`.
 
+mod ada;
 mod cmm;
 mod skeleton;
 mod viper;
@@ -10,7 +11,7 @@ mod viper;
 use skeleton::Context;
 pub use skeleton::{Feature, FeatureSet, Features};
 
-pub const LANGUAGES: &[&Language] = &[&cmm::LANGUAGE, &viper::LANGUAGE];
+pub const LANGUAGES: &[&Language] = &[&cmm::LANGUAGE, &viper::LANGUAGE, &ada::CS, &ada::CORE];
 
 pub const DEFAULT_SIZE: usize = 150;
 

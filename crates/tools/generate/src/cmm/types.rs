@@ -1,7 +1,7 @@
 //! The types of one program. There are few, so that variables often fit parameters.
 
 use super::features::*;
-use crate::skeleton::{Context, Dice, Names, Text, values};
+use crate::skeleton::{Context, Dice, Text, values};
 
 /// The numbers are in the order in which operands are balanced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -107,7 +107,7 @@ impl Types {
             fields.push((cx.names.noun(), ty));
         }
         self.compounds.push(Type::Struct(self.structs.len()));
-        self.structs.push((Names::capitalized(&cx.names.noun()), fields));
+        self.structs.push((cx.names.title(), fields));
     }
 
     pub(super) fn define(&self, text: &mut Text) {

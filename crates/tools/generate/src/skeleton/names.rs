@@ -64,6 +64,11 @@ impl Names {
         self.nouns.next()
     }
 
+    /// A noun with a capital.
+    pub(crate) fn title(&mut self) -> String {
+        Self::capitalized(&self.noun())
+    }
+
     /// For a function.
     pub(crate) fn verb(&mut self) -> String {
         self.verbs.next()

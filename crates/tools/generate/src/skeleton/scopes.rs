@@ -83,9 +83,18 @@ impl<T: Clone> Scopes<T> {
 
     /// Hides a writable variable of an outer scope, and gives its name to be declared again.
     pub(crate) fn hide_one(&mut self, dice: &mut Dice) -> Option<String> {
+        self.hide_one_that(dice, |_| true)
+    }
+
+    pub(crate) fn hide_one_that(
+        &mut self,
+        dice: &mut Dice,
+        fits: impl Fn(&Variable<T>) -> bool,
+    ) -> Option<String> {
         let start = self.scope().start;
+        let fits = |variable: &Variable<T>| variable.writable && fits(variable);
         let outer = self.candidates().filter(|&index| index < start);
-        let index = dice.among(outer.filter(|&index| self.variables[index].0.writable))?;
+        let index = dice.among(outer.filter(|&index| fits(&self.variables[index].0)))?;
         self.variables[index].1 = true;
         self.scope().hides.push(index);
         Some(self.variables[index].0.name.clone())
