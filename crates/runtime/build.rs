@@ -15,6 +15,7 @@ const FLAGS: &[&str] = &[
     "-Ccodegen-units=1",
     "-Crelocation-model=static",
     "-Crelro-level=off",
+    "-Cforce-unwind-tables=yes",
     "-Cstrip=debuginfo",
     "-Clinker=rust-lld",
     "-Clinker-flavor=ld.lld",

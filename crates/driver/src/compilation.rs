@@ -184,7 +184,17 @@ impl Compilation {
 
     /// The front end's IR, with the library functions that it reaches.
     pub fn translate(&mut self, extent: Extent) -> Result<Module, Error> {
+        self.translate_for(extent, false)
+    }
+
+    /// Only native code has a use for what front ends can tell a debugger.
+    fn translate_for(&mut self, extent: Extent, is_native: bool) -> Result<Module, Error> {
         let mut module = self.timings.time("library", languages::library);
+        if is_native && self.options.debug {
+            let debug = &mut module.decls.debug;
+            (debug.is_wanted, debug.is_unoptimized) = (true, self.options.level == Level::O0);
+            debug.language = self.language.name.to_owned();
+        }
         let compile = self.language.compile;
         self.front_end(|sources, found| {
             fault::in_module(&mut module, |module| compile(sources, module, extent, found));
@@ -200,7 +210,7 @@ impl Compilation {
 
     /// The IR as a target takes it.
     fn prepare(&mut self, target: &Target, extent: Extent) -> Result<Module, Error> {
-        let module = self.translate(extent)?;
+        let module = self.translate_for(extent, target.is_native)?;
         self.fit(module, target)
     }
 

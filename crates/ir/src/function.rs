@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use crate::debug::Variable;
 use crate::{Cond, Flags, FuncId, Opcode, Shape, Type};
 
 handles! {
@@ -55,14 +56,23 @@ pub struct Scope {
     /// Where it opens, in its parent scope. For an inlined body, that is the call.
     pub opened_at: Pos,
     pub is_inlined_call: bool,
+    /// Where a front end gives this for all its handlers, an exception that none will handle is
+    /// known when it is raised. Bit k is set if the handler around this scope does more than raise
+    /// kind k again. An exception's kind is its integer from bit 32 up, but at most 31.
+    pub catches: Option<u32>,
+}
+
+impl Scope {
+    pub fn new(function: FuncId, opened_at: Pos) -> Scope {
+        Scope { function, opened_at, is_inlined_call: false, catches: None }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LocalData {
     /// The source's name, or empty for a temporary.
     pub name: String,
-    /// The type as the source writes it, for a debugger.
-    pub source_type: String,
+    pub debug: Variable,
     pub shape: Shape,
     pub declared_at: Pos,
 }
@@ -166,7 +176,7 @@ impl Function {
             values: PrimaryMap::new(),
             blocks: PrimaryMap::new(),
             locals: PrimaryMap::new(),
-            scopes: vec![Scope { function: id, opened_at: Pos::default(), is_inlined_call: false }],
+            scopes: vec![Scope::new(id, Pos::default())],
             constants: FxHashMap::default(),
             needs_sweep: false,
         };
@@ -210,6 +220,12 @@ impl Function {
         let Ok(index) = u16::try_from(self.scopes.len()) else { return scope.opened_at.scope };
         self.scopes.push(scope);
         index
+    }
+
+    /// A scope and those around it, innermost first.
+    pub fn scopes_around(&self, scope: u16) -> impl Iterator<Item = u16> {
+        let parent = |&scope: &u16| self.scopes[usize::from(scope)].opened_at.scope;
+        std::iter::successors(Some(scope), move |scope| (*scope != 0).then(|| parent(scope)))
     }
 
     /// The one value for this constant.

@@ -36,7 +36,8 @@ hosts! {
     /// The next byte of standard input from 0 to 255, or -1 at its end. Output is flushed before
     /// any wait.
     ReadByte       "host_read_byte"       () -> I32;
-    /// Flushes the output and ends the program with the low 8 bits of this status.
+    /// Flushes the output and ends the program with the low 8 bits of this status. After a
+    /// run-time error it is [`Host::FAILED`], on which a target may add a backtrace.
     Exit           "host_exit"            (I32) -> Void;
     /// How many arguments the program has, without its own name.
     ArgumentCount  "host_argument_count"  () -> I32;
@@ -77,6 +78,9 @@ hosts! {
 }
 
 impl Host {
+    /// Status 1, with a mark.
+    pub const FAILED: i32 = i32::MIN + 1;
+
     pub fn id(self) -> FuncId {
         FuncId::from_u32(self as u32)
     }

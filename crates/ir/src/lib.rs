@@ -18,6 +18,7 @@ macro_rules! handles {
 pub mod analysis;
 mod builder;
 mod classes;
+pub mod debug;
 pub mod eval;
 pub mod fault;
 mod function;

@@ -4,6 +4,7 @@ use cranelift_entity::{EntityRef, PrimaryMap};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::debug::{DebugInfo, Variable};
 use crate::types::fresh_name;
 use crate::{Function, Host, Opcode, Pos, Shape, Sig, Signature, Stage, Type, Types, Value};
 
@@ -43,6 +44,7 @@ pub struct Decls {
     pub on_heap_exhausted: Option<FuncId>,
     /// How many of the records are the library's.
     pub library_records: usize,
+    pub debug: DebugInfo,
     symbols: FxHashMap<String, Symbol>,
     bytes_of_text: FxHashMap<Vec<u8>, Bytes>,
 }
@@ -81,8 +83,7 @@ pub struct FunctionDecl {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct GlobalData {
     pub name: String,
-    /// The type as the source writes it, for a debugger.
-    pub source_type: String,
+    pub debug: Variable,
     pub shape: Shape,
     pub origin: Origin,
 }
@@ -148,8 +149,8 @@ impl Decls {
     /// Declares a global under `name` or, if that is taken, a numbered form of it.
     pub fn declare_global(&mut self, name: &str, shape: Shape) -> Global {
         let name = self.claim(name, Symbol::Global(self.globals.next_key()));
-        let source_type = String::new();
-        self.globals.push(GlobalData { name, source_type, shape, origin: Origin::Program })
+        let debug = Variable::default();
+        self.globals.push(GlobalData { name, debug, shape, origin: Origin::Program })
     }
 
     fn claim(&mut self, name: &str, symbol: Symbol) -> String {
@@ -169,6 +170,14 @@ impl Decls {
 
     pub fn symbol(&self, name: &str) -> Option<Symbol> {
         self.symbols.get(name).copied()
+    }
+
+    /// The name of a function or a global without the number that made it unique.
+    pub fn source_name<'n>(&self, name: &'n str) -> &'n str {
+        match name.rsplit_once('.') {
+            Some((stem, end)) if end.parse::<u32>().is_ok() && self.symbol(stem).is_some() => stem,
+            _ => name,
+        }
     }
 
     pub fn function_named(&self, name: &str) -> Option<FuncId> {

@@ -235,7 +235,7 @@ opcodes! {
     /// The `any` that was raised. It stands in the handler before anything else that may raise.
     Caught       "caught"        None    Special      [EFFECT];
     /// Tells a debugger that a local now has this value; with no operand, that the value is lost.
-    /// The operand does not count as a use.
+    /// The operand does not count as a use. With no local it is a [`Mark`](crate::debug::Mark).
     Bind         "bind"          Local   Special      [];
 
     // Terminators end a block, which holds their edges.

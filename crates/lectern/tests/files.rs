@@ -117,7 +117,10 @@ fn program(case: &Path, way: &[&str]) -> Outcome {
     let flags: Vec<&str> = flags.split_whitespace().collect();
     let output = lectern(case, &[&["run", "--verify"], way].concat(), &flags, beside(case, "in"))?;
     let status = output.status.code().filter(|&status| status != 0);
-    expect(case, "err", &output.stderr)?;
+    // Only native code adds a backtrace, which depends on the level.
+    let lines = output.stderr.split_inclusive(|&byte| byte == b'\n');
+    let errors: Vec<&[u8]> = lines.filter(|line| !line.starts_with(b"    at ")).collect();
+    expect(case, "err", &errors.concat())?;
     expect(case, "out", &output.stdout)?;
     expect(case, "status", status.map(|status| format!("{status}\n")).unwrap_or_default().as_ref())
 }

@@ -35,8 +35,8 @@ fn programs_work_and_fail_cleanly_in_256_mib_of_address_space() {
     };
     run("1").success().stdout_eq("1500000\n");
     run("2").success().stdout_eq("2000000000\n");
-    run("3").code(1).stderr_eq("[..]limited.cmm:2: run-time error: stack overflow[..]\n");
-    run("4").code(1).stderr_eq("[..]limited.cmm[..]: run-time error: out of memory\n");
+    run("3").code(1).stderr_eq("[..]limited.cmm:2: run-time error: stack overflow[..]\n...\n");
+    run("4").code(1).stderr_eq("[..]limited.cmm[..]: run-time error: out of memory\n...\n");
 }
 
 #[test]

@@ -69,8 +69,8 @@ pub(crate) fn block_like(function: &mut Function, model: Block) -> Block {
 }
 
 pub(crate) fn temporary(function: &mut Function, shape: Shape) -> Local {
-    let (name, source_type, declared_at) = Default::default();
-    function.locals.push(LocalData { name, source_type, shape, declared_at })
+    let (name, debug, declared_at) = Default::default();
+    function.locals.push(LocalData { name, debug, shape, declared_at })
 }
 
 /// The terminator of a block.

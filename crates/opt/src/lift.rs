@@ -6,6 +6,7 @@
 //! end of a chain of links.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
+use lectern_ir::debug::{Meaning, SourceType, Variable};
 use lectern_ir::{
     Decls, Field, FuncId, Function, Inst, Local, LocalData, Module, Opcode, Pos, Record, Shape,
     Symbol, Type, Value,
@@ -22,6 +23,8 @@ const FAR_LINK_SPACING: usize = 16;
 struct Frame {
     record: Record,
     shape: Shape,
+    /// The shape of a link to it.
+    link_shape: Shape,
     depth: usize,
     /// Each with the function whose frame it leads to, the nearest first.
     links: Vec<(Field, FuncId)>,
@@ -32,15 +35,20 @@ struct Nest {
     frames: SecondaryMap<FuncId, Option<Frame>>,
     parents: SecondaryMap<FuncId, Option<FuncId>>,
     captured: FxHashMap<(FuncId, Local), Field>,
+    /// Under `-g`, the type that frames and links are shown with.
+    frame_type: Option<SourceType>,
 }
 
 pub(crate) fn run(module: &mut Module, session: &mut Session) {
     let mut nest = Nest::default();
+    let debug = &mut module.decls.debug;
+    nest.frame_type = debug.is_wanted.then(|| debug.intern("frame", Meaning::Plain));
     let mut children: SecondaryMap<FuncId, Vec<FuncId>> = SecondaryMap::new();
     for (id, decl) in &mut module.decls.functions {
         if let Some(parent) = decl.parent.take() {
             nest.parents[id] = Some(parent);
             children[parent].push(id);
+            module.decls.debug.enclosing.extend(nest.frame_type.map(|_| (id, parent)));
         }
     }
     let is_outermost = |&id: &FuncId| nest.parents[id].is_none() && !children[id].is_empty();
@@ -80,12 +88,12 @@ impl Nest {
         let near = path.last().map(|&parent| ("static.link", parent));
         let has_far = depth > 0 && depth.is_multiple_of(FAR_LINK_SPACING);
         let far = has_far.then(|| ("far.link", path[depth & (depth - 1)]));
-        let declare = |(name, target)| {
-            let shape = types.scalar(Type::Place(self.frame(target).shape));
-            (types.add_field(record, name, shape), target)
-        };
+        let declare =
+            |(name, target)| (types.add_field(record, name, self.frame(target).link_shape), target);
         let links = near.into_iter().chain(far).map(declare).collect();
-        self.frames[id] = Some(Frame { record, shape: types.records[record].shape, depth, links });
+        let shape = types.records[record].shape;
+        let link_shape = types.scalar(Type::Place(shape));
+        self.frames[id] = Some(Frame { record, shape, link_shape, depth, links });
     }
 
     fn add_link_to_signature(&self, id: FuncId, decls: &mut Decls) {
@@ -128,6 +136,11 @@ impl Lifter<'_> {
                 self.function.add_param(Function::ENTRY, Type::Place(nest.frame(parent).shape));
             self.function[Function::ENTRY].params.rotate_right(1);
             self.frames.insert(parent, link);
+            if nest.frame_type.is_some() {
+                let local = self.declare(Variable::STATIC_LINK, nest.frame(parent).link_shape);
+                let place = self.function.local_place(local);
+                self.emit(Inst::new(Opcode::Store, Type::Void, &[place, link]));
+            }
             notes.add(self.function, self.pos(), || self.explain_link(parent));
         }
         if let Some(frame) = &nest.frames[id] {
@@ -173,10 +186,26 @@ impl Lifter<'_> {
         self.emit(Inst::new(Opcode::Field, ty, &[frame]).with_handle(field))
     }
 
+    /// A new local, which has its name only for a debugger.
+    fn declare(&mut self, name: &str, shape: Shape) -> Local {
+        let debug = Variable { ty: self.nest.frame_type, is_constant: true, ..Variable::default() };
+        let name = if debug.ty.is_some() { name.into() } else { String::new() };
+        let local =
+            self.function.locals.push(LocalData { name, debug, shape, declared_at: self.pos() });
+        if debug.ty.is_some() {
+            self.emit(Inst::new(Opcode::Bind, Type::Void, &[]).with_handle(local));
+        }
+        local
+    }
+
     fn build_frame(&mut self, frame: &Frame) {
-        let (name, source_type) = Default::default();
-        let data = LocalData { name, source_type, shape: frame.shape, declared_at: self.pos() };
-        let local = self.function.locals.push(data);
+        let local = self.declare(Variable::SHARED, frame.shape);
+        let locals = self.function.locals.iter_mut().filter(|(_, data)| data.debug.is_followed());
+        for (variable, data) in locals {
+            let field = self.nest.captured.get(&(self.function.id, variable));
+            data.debug.within =
+                field.map(|&field| (local, self.decls.types.fields[field].offset as u32));
+        }
         let place = self.function.local_place(local);
         self.emit(Inst::new(Opcode::Clear, Type::Void, &[place]));
         for &(field, target) in &frame.links {

@@ -230,7 +230,8 @@ impl Promote {
 
     fn define(&mut self, local: Local, value: Value, out: &mut Emitter, cx: &Context) {
         self.current.set(local, Some(value));
-        if cx.options.debug && !out.function.locals[local].name.is_empty() {
+        let data = &out.function.locals[local];
+        if cx.options.debug && (!data.name.is_empty() || data.debug.is_followed()) {
             out.emit(Inst::new(Opcode::Bind, Type::Void, &[value]).with_handle(local));
         }
     }

@@ -201,7 +201,9 @@ impl IfConvert {
         for side in [yes.block, no.block].into_iter().flatten() {
             let mut insts = std::mem::take(&mut function[side].insts);
             insts.pop();
-            insts.retain(|&inst| function[inst].op != Opcode::Store);
+            insts.retain(|&inst| {
+                function[inst].op != Opcode::Store && function[inst].mark().is_none()
+            });
             for &inst in &insts {
                 function[inst].block = block;
                 // The variable now has this value or its old one, until the join binds it anew.

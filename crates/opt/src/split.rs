@@ -106,7 +106,13 @@ impl Split {
                     Part::Field(field) => format!("{}.{}", whole.name, types.fields[field].name),
                     Part::Element(index) => format!("{}[{index}]", whole.name),
                 };
+                let offset = match part {
+                    Part::Field(field) => types.fields[field].offset,
+                    Part::Element(index) => u64::from(index) * types.size_of(shape),
+                };
                 let part = temporary(function, shape);
+                function.locals[part].debug.within =
+                    whole.debug.is_followed().then_some((local, offset as u32));
                 (function.locals[part].name, function.locals[part].declared_at) =
                     (name, whole.declared_at);
             }

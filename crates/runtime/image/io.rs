@@ -8,11 +8,13 @@ const STDERR: usize = 2;
 const INTERRUPTED: usize = 4;
 const BROKEN_PIPE: usize = 32;
 
-struct Output {
+/// A debugger takes what waits here when the program stops, hence the fixed order of the fields.
+#[repr(C)]
+pub struct Output {
     len: usize,
+    bytes: [u8; BUFFER],
     /// A person who is watching sees each line as it ends.
     is_terminal: bool,
-    bytes: [u8; BUFFER],
 }
 
 struct Input {
@@ -21,7 +23,7 @@ struct Input {
     bytes: [u8; BUFFER],
 }
 
-static OUTPUT: Global<Output> =
+pub static OUTPUT: Global<Output> =
     Global::new(Output { len: 0, is_terminal: false, bytes: [0; BUFFER] });
 static INPUT: Global<Input> = Global::new(Input { next: 0, len: 0, bytes: [0; BUFFER] });
 /// Where the kernel put the number of arguments, which their addresses follow.
@@ -96,8 +98,12 @@ pub fn fault(cause: &str) -> ! {
     report("internal error, please report it: ", cause, 101)
 }
 
+pub fn complain(text: &[u8]) {
+    put(STDERR, text);
+}
+
 fn report(kind: &str, cause: &str, status: u32) -> ! {
-    [kind, cause, "\n"].iter().for_each(|text| put(STDERR, text.as_bytes()));
+    [kind, cause, "\n"].iter().for_each(|text| complain(text.as_bytes()));
     leave(status)
 }
 

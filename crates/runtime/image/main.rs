@@ -16,6 +16,7 @@
 #[expect(dead_code, reason = "only the back end writes tables")]
 #[path = "../src/abi.rs"]
 mod abi;
+mod backtrace;
 mod heap;
 mod io;
 mod layout;

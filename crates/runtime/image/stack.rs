@@ -5,12 +5,12 @@
 //! it swaps a return address here and there for a stub that takes the mark away again. The next
 //! minor collection stops at the first mark still standing (Cheng, Harper and Lee, 1998).
 
-use crate::abi::{Site, site_hash};
+use crate::abi::{STACK_TOP, Site, exception_kind, site_hash};
 use crate::layout::{self, Visitor};
 use crate::system::{self, GIB, Global, List, MIB, PAGE, Region, table, word};
-use crate::{io, program, stubs};
+use crate::{backtrace, io, program, stubs};
 
-const TOP: usize = 32 * GIB;
+const TOP: usize = STACK_TOP as usize;
 const ARRAYS: usize = 33 * GIB;
 const BYTES_BETWEEN_WATERMARKS: usize = 8 << 10;
 /// Room below the limit for the image's own functions.
@@ -102,19 +102,32 @@ pub fn visit(stop: Stop, recent_only: bool, visitor: &mut impl Visitor) {
 /// Gives each frame as the slot of the return address into it, with the site of that address.
 #[inline(always)]
 fn walk(mut slot: usize, stop_at_watermark: bool, mut frame: impl FnMut(usize, &Site)) {
-    let mut marks_left = WATERMARKS.get().len;
-    loop {
-        let mut return_address = *word(slot);
-        if return_address == stubs::watermark() {
-            if stop_at_watermark {
-                return;
-            }
-            marks_left -= 1;
-            return_address = WATERMARKS.get().items()[marks_left].return_address;
-        }
-        let Some(site) = find_site(return_address) else { return };
+    let mut addresses = ReturnAddresses::new();
+    while !(stop_at_watermark && *word(slot) == stubs::watermark())
+        && let Some(site) = find_site(addresses.behind(*word(slot)))
+    {
         frame(slot, site);
         slot += 8 + site.frame_size as usize;
+    }
+}
+
+/// Sees through the watermarks, on a walk from the innermost frame outward.
+pub struct ReturnAddresses {
+    marks_left: usize,
+}
+
+impl ReturnAddresses {
+    pub fn new() -> ReturnAddresses {
+        ReturnAddresses { marks_left: WATERMARKS.get().len }
+    }
+
+    #[inline(always)]
+    pub fn behind(&mut self, address: usize) -> usize {
+        if address != stubs::watermark() {
+            return address;
+        }
+        self.marks_left -= 1;
+        WATERMARKS.get().items()[self.marks_left].return_address
     }
 }
 
@@ -153,18 +166,41 @@ pub struct Handler {
 }
 
 /// Finds the nearest handler, from the slot of the return address into the frame that raised.
-pub extern "sysv64" fn find_handler(mut slot: usize) -> Handler {
+pub extern "sysv64" fn find_handler(start: usize) -> Handler {
+    let kind = 1 << exception_kind(*word(stubs::exception()) as u64).min(31);
+    let (mut slot, mut addresses) = (start, ReturnAddresses::new());
     loop {
-        let mut return_address = *word(slot);
-        if return_address == stubs::watermark() {
-            return_address = WATERMARKS.get().pop().map_or(0, |mark| mark.return_address);
-        }
-        let Some(site) = find_site(return_address) else { io::fail("uncaught exception") };
+        let Some(site) = find_site(addresses.behind(*word(slot))) else {
+            io::fail("uncaught exception")
+        };
         if site.handler != 0 {
+            if site.catches & kind != 0 {
+                *IS_FORESEEN.get() = false;
+            } else if !core::mem::replace(IS_FORESEEN.get(), true) {
+                foresee(start, kind);
+            }
+            WATERMARKS.get().len = addresses.marks_left;
             return Handler { stack_pointer: slot + 8, code: site.handler as usize };
         }
         slot += 8 + site.frame_size as usize;
     }
+}
+
+/// Whether the exception that handlers are passing on has been followed to its end.
+static IS_FORESEEN: Global<bool> = Global::new(false);
+
+/// If no handler will take an exception, this is the last moment at which its frames exist.
+#[cold]
+fn foresee(start: usize, kind: u32) {
+    let (mut slot, mut addresses) = (start, ReturnAddresses::new());
+    while let Some(site) = find_site(addresses.behind(*word(slot))) {
+        if site.catches & kind != 0 {
+            return;
+        }
+        slot += 8 + site.frame_size as usize;
+    }
+    backtrace::keep(start);
+    stubs::lectern_unhandled(*word(stubs::exception()));
 }
 
 fn array_size(count: usize, element: usize) -> usize {

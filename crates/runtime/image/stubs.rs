@@ -5,8 +5,8 @@
 
 use core::arch::global_asm;
 
-use crate::abi::YOUNG_BIT;
-use crate::{heap, io, maths, stack};
+use crate::abi::{MOST_WATCHED, YOUNG_BIT};
+use crate::{backtrace, heap, io, maths, stack};
 
 /// Defines functions that give the addresses of labels in the assembly below.
 macro_rules! addresses {
@@ -27,12 +27,32 @@ addresses! {
     watermark = lectern_watermark;
 }
 
+// These do nothing, and are there for a debugger to stop at.
+// SAFETY: each is a bare `ret` below.
+unsafe extern "sysv64" {
+    pub safe fn lectern_collecting(watched: &mut [usize; MOST_WATCHED]);
+    pub safe fn lectern_collected(watched: &mut [usize; MOST_WATCHED]);
+    pub safe fn lectern_unhandled(exception: usize);
+}
+
+/// Calls a function of Rust's on an aligned stack, and describes that frame for debuggers.
+macro_rules! aligned {
+    ($function:literal) => {
+        concat!(
+            "push rbp; .cfi_adjust_cfa_offset 8; .cfi_offset rbp, -16;",
+            "mov rbp, rsp; .cfi_def_cfa_register rbp; and rsp, -16; call ",
+            $function,
+            "; leave; .cfi_def_cfa rsp, 8; .cfi_restore rbp;"
+        )
+    };
+}
+
 /// Defines the entries that only pass their arguments on.
 macro_rules! plain_entries {
     ($($label:literal => $function:path,)*) => {
         global_asm!(
             ".section .text.lectern,\"axR\"",
-            $(concat!($label, ": push rbp; mov rbp, rsp; and rsp, -16; call {}; leave; ret"),)*
+            $(concat!($label, ": .cfi_startproc;", aligned!("{}"), "ret; .cfi_endproc"),)*
             $(sym $function,)*
         );
     };
@@ -42,7 +62,7 @@ plain_entries! {
     "lectern_host_write" => io::write,
     "lectern_host_write_byte" => io::write_byte,
     "lectern_host_read_byte" => io::read_byte,
-    "lectern_host_exit" => io::exit,
+    "lectern_exit" => io::exit,
     "lectern_host_argument_count" => io::argument_count,
     "lectern_host_argument_byte" => io::argument_byte,
     "lectern_host_sin" => maths::sin,
@@ -68,6 +88,9 @@ global_asm!(
 lectern_heap_limit:  .zero 8
 lectern_stack_limit: .zero 8
 lectern_exception:   .zero 8
+    .globl lectern_watermarks, lectern_output
+    .set lectern_watermarks, {watermarks}
+    .set lectern_output, {output}
 
     // Saves every register, the general ones by number from rsp, and aligns the stack. The return
     // address is then at rbx + 256, until `restore_all`.
@@ -87,32 +110,62 @@ lectern_exception:   .zero 8
     .macro getf reg, at; movsd \reg, [rsp + \at]; .endm
     .macro save_all
         sub rsp, 256
+        .cfi_adjust_cfa_offset 256
         each_register put, putf
+        .cfi_rel_offset rbx, 8*3
         mov rbx, rsp
+        .cfi_def_cfa_register rbx
         and rsp, -16
     .endm
     .macro restore_all
         mov rsp, rbx
+        .cfi_def_cfa_register rsp
         each_register get, getf
+        .cfi_restore rbx
         lea rsp, [rsp + 256]
+        .cfi_adjust_cfa_offset -256
     .endm
 
     .section .text.lectern,"axR"
     // edi: the program's descriptor.
 _start:
 lectern_start:
+    .cfi_startproc
+    .cfi_undefined rip
     mov rsi, rsp
     mov ebx, edi
     call {start}
     mov rsp, rax
     xor r15d, r15d
     mov eax, [rbx]
+lectern_started:
     call rax
     mov edi, eax
-    call lectern_host_exit
+    call lectern_exit
+    .cfi_endproc
+
+    // edi: the status, whose top bit tells of a run-time error if the rest is 1.
+lectern_host_exit:
+    .cfi_startproc
+    cmp edi, 0x80000001
+    jne lectern_exit
+lectern_failed:
+    mov rdi, rsp
+    "#, aligned!("{print_and_exit}"), r#"
+    .cfi_endproc
+
+    // Where a debugger stops the program, and how it makes system calls in the program's name.
+    .globl lectern_collecting, lectern_collected, lectern_unhandled
+    .cfi_startproc
+lectern_collecting: ret
+lectern_collected: ret
+lectern_unhandled: ret
+lectern_system_call: syscall
+    .cfi_endproc
 
     // r11: the size, which r15 has been moved on by. Sets the zero flag if the heap is exhausted.
 lectern_refill:
+    .cfi_startproc
     save_all
     mov rdi, r11
     mov rsi, rbx
@@ -124,22 +177,23 @@ lectern_refill:
     test rax, rax
     restore_all
     ret
+    .cfi_endproc
 
 lectern_host_allocate:
+    .cfi_startproc
     mov rdx, r15
     mov rcx, rsp
-    push rbp
-    mov rbp, rsp
-    and rsp, -16
-    call {allocate}
+    "#, aligned!("{allocate}"), r#"
     mov r15, rdx
-    leave
     ret
+    .cfi_endproc
 
     // r11: a slot outside the nursery that is about to get a young pointer. It need not be
     // remembered again if it holds a young pointer already, or was the last to be remembered.
 lectern_remember:
+    .cfi_startproc
     push rax
+    .cfi_adjust_cfa_offset 8
     mov rax, [r11]
     test al, 1
     jnz 3f
@@ -158,29 +212,41 @@ lectern_remember:
     mov [rax], r11
     inc qword ptr [rip + {remembered} + 8]
 2:  pop rax
+    .cfi_adjust_cfa_offset -8
     ret
+    .cfi_adjust_cfa_offset 8
 5:  save_all
     call {make_room}
     restore_all
     jmp 3b
+    .cfi_endproc
 
     // rdi: the exception.
 lectern_raise:
+    .cfi_startproc
     mov [rip + lectern_exception], rdi
     mov rdi, rsp
-    and rsp, -16
-    call {find_handler}
+    "#, aligned!("{find_handler}"), r#"
     mov rsp, rax
+lectern_unwound:
+    .cfi_def_cfa rsp, 0
+    .cfi_register rip, rdx
     jmp rdx
+    .cfi_endproc
 
     // Returned to in place of a caller: takes the last watermark away, and goes on to the caller.
+    // The back end describes its frame.
+    nop
 lectern_watermark:
     dec qword ptr [rip + {watermarks} + 8]
     mov r11, [rip + {watermarks} + 8]
     shl r11, 4
     add r11, [rip + {watermarks}]
     jmp [r11]
+lectern_watermark_end:
     "#,
+    output = sym io::OUTPUT,
+    print_and_exit = sym backtrace::print_and_exit,
     young = const YOUNG_BIT,
     start = sym crate::start,
     refill = sym heap::refill,
@@ -200,6 +266,7 @@ global_asm!(
 lectern_host_move_memory:
 memcpy:
 memmove:
+    .cfi_startproc
     mov rax, rdi
     cmp rdx, 16
     jae 5f
@@ -281,5 +348,6 @@ memset:
     mov rcx, rdx
     rep stosb
     jmp 3b
+    .cfi_endproc
     "#
 );

@@ -79,6 +79,11 @@ pub fn table<T>(address: usize) -> &'static T {
     unsafe { &*(address as *const T) }
 }
 
+pub fn tables<T>(address: usize, count: usize) -> &'static [T] {
+    // SAFETY: the back end wrote so many there.
+    unsafe { core::slice::from_raw_parts(address as *const T, count) }
+}
+
 pub fn bytes<'a>(address: usize, count: usize) -> &'a mut [u8] {
     if count == 0 {
         return &mut [];

@@ -24,6 +24,9 @@ tables! {
         /// A hash table of [`Site`]s with linear probing, and its size less one.
         sites,
         site_mask,
+        /// The [`Call`]s in order of address, and their number.
+        calls,
+        call_count,
         /// The [`Class`]es, such that an object's is at this address plus its header.
         classes,
         /// Where the constants start; the globals follow them.
@@ -48,11 +51,35 @@ tables! {
         frame_size,
         /// Where an exception goes, or 0.
         handler,
+        /// A bit for each [`exception_kind`] that the handler does not just raise again.
+        catches,
         /// The [`Layout`] of the frame's live pointers.
         layout,
         /// At an inline allocation, a bit for each register with an `any`; and 16 bits higher, for
         /// each with an interior address.
         registers,
+    }
+
+    /// A call that a backtrace may pass.
+    Call {
+        return_address,
+        /// 0 in the library.
+        line,
+        /// The [`Routine`] in whose text it stands.
+        routine,
+    }
+
+    /// A function, or a copy of one that is inlined.
+    Routine {
+        /// The addresses of two texts, each after its length; 0 in the library.
+        name,
+        file,
+        /// 1 for the program's entry.
+        is_entry,
+        frame_size,
+        /// The routine that it is inlined into, or 0, and the line of the call there.
+        caller,
+        call_line,
     }
 
     Class {
@@ -80,8 +107,23 @@ tables! {
 pub const ANY: u32 = 0;
 pub const INTERIOR: u32 = 1;
 
+/// The stack lies below this, and the stack arrays between it and the heap.
+pub const STACK_TOP: u64 = 32 << 30;
+pub const HEAP_START: u64 = 64 << 30;
+
 /// The nursery's addresses have this bit set, and those of no other memory do.
 pub const YOUNG_BIT: u32 = 40;
+
+/// The number of an exception's kind, of which [`Site::catches`] tells the first 31 apart.
+pub fn exception_kind(exception: u64) -> u64 {
+    exception >> 35
+}
+
+/// How many addresses a debugger can have the collector keep up to date.
+pub const MOST_WATCHED: usize = 32;
+
+/// `lectern_output` starts with the number of bytes that wait, and they lie this far on.
+pub const OUTPUT_BYTES: usize = 8;
 
 /// Where the search for a return address starts, before masking.
 pub fn site_hash(return_address: u32) -> u32 {

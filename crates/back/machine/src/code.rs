@@ -7,7 +7,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use lectern_ir::{Opcode, Pos};
 use smallvec::SmallVec;
 
-use crate::{Class, Passed, Target, Traits};
+use crate::{Binding, Class, Passed, Target, Traits};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct VReg(u32);
@@ -99,6 +99,8 @@ pub enum Op<O> {
     Raise,
     Jump,
     Unreachable,
+    /// An index into [`Code::bindings`]. It has neither operands nor a result.
+    Bind(u32),
     Target(O),
 }
 
@@ -173,12 +175,13 @@ pub struct Code<T: Target> {
     pub insts: Vec<Inst<T::Op>>,
     pub operands: Vec<Operand>,
     pub vregs: PrimaryMap<VReg, VRegData>,
+    pub bindings: Vec<Binding>,
 }
 
 impl<T: Target> Default for Code<T> {
     fn default() -> Self {
         let (blocks, vregs) = (PrimaryMap::new(), PrimaryMap::new());
-        Code { blocks, layout: vec![], insts: vec![], operands: vec![], vregs }
+        Code { blocks, layout: vec![], insts: vec![], operands: vec![], vregs, bindings: vec![] }
     }
 }
 

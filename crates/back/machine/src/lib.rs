@@ -14,6 +14,7 @@ mod schedule;
 mod select;
 #[cfg(test)]
 mod tests;
+mod variables;
 mod watch;
 
 use lectern_ir::{Function, Opcode, Timings, Trace, Value};
@@ -26,6 +27,7 @@ pub use registers::{ArgumentPlaces, Class, Passed, Reg, RegSet, Registers, shuff
 pub use schedule::Task;
 pub use select::tiles::{Candidate, Capture, Cover, Matcher, Pattern, Tile, audit_tiles};
 pub use select::{Collections, Selector};
+pub use variables::{Binding, Knowledge, Tracker, Whereabouts};
 pub use watch::{Event, Line, Snapshot};
 
 pub trait Target: Sized + 'static {

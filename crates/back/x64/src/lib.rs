@@ -5,6 +5,7 @@
 //! ```
 
 mod asm;
+mod debug;
 mod emit;
 mod link;
 mod operations;
@@ -49,7 +50,7 @@ pub struct Options {
     pub optimize: bool,
     /// Checks each register allocation.
     pub verify: bool,
-    /// Writes a DWARF line table.
+    /// Writes DWARF.
     pub debug: bool,
     pub gc_stress: bool,
 }
@@ -71,12 +72,24 @@ pub fn executable(
     timings: &Timings,
 ) -> Result<Vec<u8>, Error> {
     let program = Program::new(module, options);
-    let functions = program.emit(module, timings, |worker, function, frame, _| Compiled {
-        id: function.id,
-        code: timings.time("encode", || worker.assembler.run(&worker.emitter.items)),
-        frame,
+    let functions = program.emit(module, timings, |worker, function, frame, decls| {
+        let Worker { machine, emitter, assembler, .. } = worker;
+        let (code, description) = timings.time("encode", || {
+            if !options.debug {
+                return (assembler.run(&emitter.items), None);
+            }
+            let (code, description) = debug::assemble(
+                function,
+                machine,
+                (emitter, &frame),
+                assembler,
+                (decls, &program.registers),
+            );
+            (code, Some(description))
+        });
+        Compiled { id: function.id, code, frame, description }
     });
-    timings.time("link", || link::run(&module.decls, &program, &functions))
+    timings.time("link", || link::run(module, &program, &functions))
 }
 
 /// The program's own functions in AT&T syntax, with source lines as comments.
@@ -86,7 +99,7 @@ pub fn assembly(
     timings: &Timings,
     sources: &Sources,
 ) -> String {
-    let listings = Program::new(module, &Options { debug: true, ..*options }).emit(
+    let listings = Program { has_line_comments: true, ..Program::new(module, options) }.emit(
         module,
         timings,
         |worker, function, _, decls| {
@@ -106,6 +119,7 @@ struct Program {
     registers: lectern_machine::Registers,
     /// Whether anything raises, so that any call may have to be unwound.
     raises: bool,
+    has_line_comments: bool,
     is_watched: bool,
 }
 
@@ -113,6 +127,7 @@ struct Compiled {
     id: FuncId,
     code: Assembled,
     frame: Frame,
+    description: Option<debug::Description>,
 }
 
 #[derive(Default)]
@@ -131,6 +146,7 @@ impl Program {
         let objects = Objects::new(&module.decls.types);
         Program {
             options: *options,
+            has_line_comments: false,
             calls,
             collections,
             objects,
@@ -148,7 +164,7 @@ impl Program {
         finish: impl Fn(&mut Worker, &Function, Frame, &Decls) -> R + Sync,
     ) -> Vec<R> {
         let Program { options, registers, collections, .. } = self;
-        let (schedule, verify) = (options.optimize, options.verify);
+        let (schedule, verify) = (options.optimize && !options.debug, options.verify);
         let functions = module.decls.functions.iter();
         let cold = &Vec::from_iter(functions.filter(|(_, decl)| decl.is_cold).map(|(id, _)| id));
         let options =

@@ -38,8 +38,8 @@ pub fn watch<R: Send>(
     sources: &Sources,
     watcher: impl Fn(Watched) -> R + Sync,
 ) -> Vec<R> {
-    let options = &Options { debug: true, ..*options };
-    let program = Program { is_watched: true, ..Program::new(module, options) };
+    let program =
+        Program { is_watched: true, has_line_comments: true, ..Program::new(module, options) };
     let results = program.emit(module, timings, |worker, function, _, decls| {
         if decls.functions[function.id].origin != Origin::Program {
             return None;

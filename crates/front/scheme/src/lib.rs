@@ -40,6 +40,7 @@ pub fn compile(
     with_reading(sources, week, diagnostics, |file, _, reading| match reading {
         Reading::Words(week, program) => words::lower(program, week, file, module),
         Reading::Scheme(mut program) => {
+            program.keeps_all = module.decls.debug.is_unoptimized;
             let (flow, closures) = analyze::analyze(&mut program);
             lower::lower(&program, &flow, &closures, file, module);
         }

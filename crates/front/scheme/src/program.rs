@@ -46,6 +46,8 @@ pub(crate) struct Program<'a> {
     /// The whole program, as a procedure of no parameters.
     pub main: Lambda,
     pub failures: Failures,
+    /// For a debugger: no variable or procedure that the author named may be dissolved.
+    pub keeps_all: bool,
     parts: Vec<Expr>,
 }
 

@@ -1,6 +1,7 @@
 //! A checked tree to typed IR. A string is a vector of bytes that is never written.
 
 use cranelift_entity::SecondaryMap;
+use lectern_ir::debug::{Meaning, SourceType};
 use lectern_ir::{Args, Builder, Cond, Failure, FuncId, Module, Opcode, Shape, Value};
 use lectern_source::{SourceFile, Span, with_stack};
 
@@ -29,12 +30,17 @@ pub(crate) fn lower(tree: &Tree, checked: &Checked, file: &SourceFile, module: &
             lowerer.declare(tree.name(ident.name), &params, *result, ident.span);
     }
     for (id, function) in &tree.functions {
-        lowerer.function(lowerer.functions[id], &function.params, &function.body.statements);
+        lowerer.function(
+            lowerer.functions[id],
+            function.result,
+            &function.params,
+            &function.body.statements,
+        );
     }
     if let Some(&first) = tree.bare.first() {
         let result = tree.returned(&tree.bare).map_or(Type::Void, |value| checked.types[value]);
         let id = lowerer.declare("fragment", &[], result, tree.statements[first].span);
-        lowerer.function(id, &[], &tree.bare);
+        lowerer.function(id, result, &[], &tree.bare);
     }
     if let Some(main) = checked.main {
         lowerer.entry(main);
@@ -101,10 +107,12 @@ impl Lowerer<'_> {
         self.b.module.decls.on_heap_exhausted = Some(self.routine("fail_heap_exhausted"));
     }
 
-    fn function(&mut self, id: FuncId, params: &[VarId], statements: &[StmtId]) {
+    fn function(&mut self, id: FuncId, result: Type, params: &[VarId], statements: &[StmtId]) {
         for (&param, value) in params.iter().zip(self.b.begin_function(id)) {
             self.initialise(param, value);
         }
+        let result = self.source_type(result);
+        self.b.begin_body(result);
         statements.iter().for_each(|&statement| self.statement(statement));
         if self.tree.returned(statements).is_none() {
             self.b.ret(None);
@@ -116,9 +124,15 @@ impl Lowerer<'_> {
         let Variable { ident, ty, .. } = self.tree.variables[variable];
         self.locate(ident.span);
         let shape = self.b.types().scalar(ir_type(ty));
-        let local = self.b.declare_local(self.tree.name(ident.name), &ty.to_string(), shape);
+        let local = self.b.declare_local(self.tree.name(ident.name), shape);
+        let source_type = self.source_type(ty);
+        self.b.describe(local, source_type, false);
         self.places[variable] = self.b.local(self.b.body().id, local);
         self.b.store(self.places[variable], value);
+    }
+
+    fn source_type(&mut self, ty: Type) -> Option<SourceType> {
+        Some(self.b.debug()?.intern(&ty.to_string(), Meaning::Plain))
     }
 
     fn block(&mut self, block: &Block) {

@@ -92,7 +92,7 @@ impl<'a> Parser<'a> {
         let (name, span) = self.name(Kind::Local)?;
         self.expect(Kind::Colon)?;
         let (shape, declared_at) = (self.inline_shape()?, self.pos(span));
-        let data = LocalData { name: name.clone(), source_type: String::new(), shape, declared_at };
+        let data = LocalData { name: name.clone(), debug: Default::default(), shape, declared_at };
         match self.locals[function.id].insert(name, function.locals.push(data)) {
             Some(_) => fail(span, "this local is declared twice"),
             None => Ok(()),

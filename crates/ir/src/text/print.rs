@@ -140,7 +140,9 @@ fn name_locals(bodies: &[&Function]) -> LocalNames {
             let edge_args = block.edges.iter().flat_map(|edge| &edge.args);
             for inst in block.insts.iter().chain(operands).chain(edge_args).map(|&v| &body[v]) {
                 mentioned.extend(match inst.op {
-                    Opcode::Local | Opcode::Bind => Some((body.id, inst.handle())),
+                    Opcode::Local | Opcode::Bind if inst.mark().is_none() => {
+                        Some((body.id, inst.handle()))
+                    }
                     Opcode::Outer => Some(inst.outer()),
                     _ => None,
                 });
@@ -303,6 +305,7 @@ impl<'a> BodyPrinter<'a> {
             }
             Immediate::Shape => spell_shape(types, inst.handle()),
             Immediate::Method => spell_method(types, inst.handle()),
+            Immediate::Local if let Some(mark) = inst.mark() => format!("{mark:?}"),
             Immediate::Local => self.local_names[self.body.id][inst.handle()].clone(),
         })
     }

@@ -3,8 +3,7 @@
 use cranelift_entity::{EntityRef, SecondaryMap};
 use lectern_ir::analysis::Cfg;
 use lectern_ir::{
-    Args, Block, Decls, Edge, Flags, Function, Inst, Local, LocalData, Opcode, Pos, Scope, Type,
-    Value,
+    Args, Block, Decls, Edge, Flags, Function, Inst, Local, Opcode, Pos, Scope, Type, Value,
 };
 
 use super::Site;
@@ -112,7 +111,7 @@ impl Splicer {
         self.locals.clear();
         self.scopes.clear();
         self.call_pos = caller[call].pos;
-        let root = Scope { function: callee.id, opened_at: self.call_pos, is_inlined_call: true };
+        let root = Scope { is_inlined_call: true, ..Scope::new(callee.id, self.call_pos) };
         // The library has no positions, and so no use for scopes.
         if callee.values.values().any(|inst| inst.pos.line != 0) {
             self.scopes.push(caller.add_scope(root));
@@ -143,7 +142,9 @@ impl Splicer {
 
     fn translate(&mut self, caller: &mut Function, callee: &Function, inst: &Inst) -> Inst {
         let imm = match inst.op {
-            Opcode::Bind => self.local(caller, callee, inst.handle()).index() as i64,
+            Opcode::Bind if inst.mark().is_none() => {
+                self.local(caller, callee, inst.handle()).index() as i64
+            }
             _ => inst.imm,
         };
         Inst {
@@ -172,9 +173,13 @@ impl Splicer {
     }
 
     fn local(&mut self, caller: &mut Function, callee: &Function, local: Local) -> Local {
-        let data = &callee.locals[local];
-        let declared_at = self.pos(data.declared_at);
-        *self.locals[local]
-            .get_or_insert_with(|| caller.locals.push(LocalData { declared_at, ..data.clone() }))
+        if let Some(copy) = self.locals[local] {
+            return copy;
+        }
+        let mut data = callee.locals[local].clone();
+        data.declared_at = self.pos(data.declared_at);
+        data.debug.within =
+            data.debug.within.map(|(whole, at)| (self.local(caller, callee, whole), at));
+        *self.locals[local].insert(caller.locals.push(data))
     }
 }

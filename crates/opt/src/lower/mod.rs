@@ -11,10 +11,11 @@ pub(crate) mod switches;
 use cranelift_entity::SecondaryMap;
 use lectern_ir::analysis::Cfg;
 use lectern_ir::{
-    Args, Block, Cond, Decls, Edge, Flags, FuncId, Function, Inst, Module, Objects, Opcode, Pos,
-    Stage, Symbol, Type, Value, parallel,
+    Args, Block, Cond, Decls, Edge, Flags, FuncId, Function, Inst, Local, Module, Objects, Opcode,
+    Pos, Shape, Stage, Symbol, Type, Value, parallel,
 };
 
+use crate::edit::temporary;
 use crate::pipeline::Session;
 
 pub(crate) fn run(module: &mut Module, _: &mut Session) {
@@ -33,6 +34,7 @@ struct Scratch {
     values: SecondaryMap<Value, Option<Value>>,
     /// The second half of each slice.
     lengths: SecondaryMap<Value, Value>,
+    length_locals: SecondaryMap<Local, Option<Local>>,
     /// [`Lowering::tested`] at the end of each old block.
     tested: SecondaryMap<Block, Option<(Value, Value)>>,
 }
@@ -58,6 +60,7 @@ fn lower(old: &Function, decls: &Decls, objects: &Objects, map: &mut Scratch) ->
     let mut cfg = std::mem::take(&mut map.cfg);
     cfg.compute(old);
     map.values.clear();
+    map.length_locals.clear();
     new.blocks.reserve(cfg.order.len());
     new.values.reserve(cfg.order.iter().map(|&block| old[block].insts.len() * 2).sum());
     let (block, pos) = (Function::ENTRY, Pos::default());
@@ -147,8 +150,11 @@ impl Lowering<'_> {
             op if op.has(Flags::TYPED) => Some(self.object(value)),
             op => {
                 let mut args = self.flatten(&inst.args);
-                if op == Bind {
-                    args.truncate(1);
+                if op == Bind && args.len() == 2 {
+                    let length = self.length_local(inst.handle());
+                    self.emit(
+                        Inst::new(Bind, Type::Void, args.pop().as_slice()).with_handle(length),
+                    );
                 }
                 Some(self.emit(Inst {
                     args,
@@ -157,6 +163,15 @@ impl Lowering<'_> {
                 }))
             }
         }
+    }
+
+    /// The local that stands for the length in a local slice, for a debugger.
+    fn length_local(&mut self, slice: Local) -> Local {
+        *self.map.length_locals[slice].get_or_insert_with(|| {
+            let length = temporary(&mut self.new, Shape::I32);
+            self.new.locals[length].debug.within = Some((slice, 8));
+            length
+        })
     }
 
     fn edge(&mut self, edge: &Edge) -> Edge {

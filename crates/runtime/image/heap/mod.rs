@@ -11,7 +11,7 @@ mod verify;
 
 pub use remembered::{REMEMBERED, make_room_to_remember, remember_elements};
 
-use crate::abi::YOUNG_BIT;
+use crate::abi::{HEAP_START, MOST_WATCHED, YOUNG_BIT};
 use crate::layout::{self, Visitor};
 use crate::stack::{self, Stop};
 use crate::system::{self, GIB, Global, List, MIB, Region, word};
@@ -52,7 +52,7 @@ static HEAP: Global<Heap> = Global::new(Heap {
     nursery_size: 0,
     largest_nursery: 0,
     piece_starts: List::new(),
-    old: Region::at(64 * GIB),
+    old: Region::at(HEAP_START as usize),
     spare: Region::at(128 * GIB),
     large: LargeObjects::new(),
     major_at: LEAST_GROWTH,
@@ -61,6 +61,9 @@ static HEAP: Global<Heap> = Global::new(Heap {
     allocations: 0,
     next_stress: 0,
 });
+
+/// Addresses inside objects, up to the first 0, which a debugger puts here for one collection.
+static WATCHED: Global<[usize; MOST_WATCHED]> = Global::new([0; MOST_WATCHED]);
 
 #[repr(C)]
 pub struct Allocated {
@@ -154,6 +157,13 @@ impl Heap {
 
     /// Empties the nursery, and tells whether the heap can take `wanted` more bytes.
     fn collect(&mut self, top: usize, wanted: usize, stop: Stop) -> bool {
+        stubs::lectern_collecting(WATCHED.get());
+        let fits = self.collect_generations(top, wanted, stop);
+        stubs::lectern_collected(WATCHED.get());
+        fits
+    }
+
+    fn collect_generations(&mut self, top: usize, wanted: usize, stop: Stop) -> bool {
         *word(stubs::heap_limit()) = 0;
         self.collect_young(top, stop);
         let is_stressed = program().stress != 0;
@@ -183,7 +193,7 @@ impl Heap {
             &mut self.interior_slots,
         );
         stack::visit(stop, true, &mut copier);
-        copier.any(stubs::exception());
+        visit_own_roots(&mut copier);
         let remembered = remembered::drain(|slot| copier.any(slot));
         self.old.top = copier.finish(before, self.piece_starts.items());
         self.piece_starts.len = 0;
@@ -211,6 +221,12 @@ impl Heap {
 
 fn visit_all_roots(stop: Stop, visitor: &mut impl Visitor) {
     stack::visit(stop, false, visitor);
-    visitor.any(stubs::exception());
+    visit_own_roots(visitor);
     layout::visit_each(program().globals as usize, 1, program().globals_layout as usize, visitor);
+}
+
+fn visit_own_roots(visitor: &mut impl Visitor) {
+    visitor.any(stubs::exception());
+    let slots = (WATCHED.get().as_mut_ptr() as usize..).step_by(8).take(MOST_WATCHED);
+    slots.take_while(|&slot| *word(slot) != 0).for_each(|slot| visitor.interior(slot));
 }

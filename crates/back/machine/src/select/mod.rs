@@ -13,7 +13,9 @@ use lectern_ir::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::{Class, Code, Constant, Event, Inst, Kind, Op, Operand, Options, Order, Target, VReg};
+use crate::{
+    Binding, Class, Code, Constant, Event, Inst, Kind, Op, Operand, Options, Order, Target, VReg,
+};
 use blocks::{Blocks, Source};
 
 /// Which calls may collect garbage. Across the others, a reference is like any integer.
@@ -71,6 +73,8 @@ pub(crate) struct Scratch {
     hoisted_vregs: FxHashMap<(ir::Block, Constant), VReg>,
     /// The constants that the instruction under way wants loaded.
     wanted: Vec<VReg>,
+    /// The `bind` behind each [`Op::Bind`].
+    binds: Vec<Value>,
 }
 
 pub struct Selector<'a, T: Target> {
@@ -112,6 +116,10 @@ pub(crate) fn run<T: Target>(
         }
         selector.code.blocks[id].insts = start..selector.code.insts.len();
     }
+    code.bindings = std::mem::take(&mut selector.scratch.binds)
+        .into_iter()
+        .map(|bind| selector.binding(bind))
+        .collect();
     code.insts.reverse();
     let total = code.insts.len();
     code.blocks.values_mut().for_each(|b| b.insts = total - b.insts.end..total - b.insts.start);
@@ -161,7 +169,7 @@ impl<T: Target> Selector<'_, T> {
         for &value in function[block].insts.iter().rev() {
             let inst = &function[value];
             let result = self.scratch.values[value].vreg;
-            if result.is_none() && !inst.op.has_effect() {
+            if result.is_none() && !inst.op.has_effect() && inst.op != Opcode::Bind {
                 continue;
             }
             self.pos = inst.pos;
@@ -171,6 +179,10 @@ impl<T: Target> Selector<'_, T> {
                     let collects =
                         self.options.collections.during_call_of(function.function_of(inst.args[0]));
                     self.generic(Op::Call { collects }, result, &inst.args);
+                }
+                Opcode::Bind => {
+                    self.generic(Op::Bind(self.scratch.binds.len() as u32), None, &[]);
+                    self.scratch.binds.push(value);
                 }
                 Opcode::TailCall => self.generic(Op::TailCall, None, &inst.args),
                 Opcode::Return => self.generic(Op::Return, None, &inst.args),
@@ -275,6 +287,21 @@ impl<T: Target> Selector<'_, T> {
             if let Some(vreg) = self.scratch.values[param].vreg {
                 self.unary(Op::Param, vreg, Operand::Passed(place));
             }
+        }
+    }
+
+    /// Only once all is selected is it known whether a value has a register.
+    fn binding(&self, bind: Value) -> Binding {
+        let inst = &self.function[bind];
+        if let Some(mark) = inst.mark() {
+            return Binding::Mark(mark);
+        }
+        let (local, value) = (inst.handle(), inst.args.first().map(|&arg| self.look_through(arg)));
+        let constant = value.and_then(|value| self.constant(value));
+        match (constant, value.and_then(|value| self.scratch.values[value].vreg)) {
+            (Some(constant), _) => Binding::Constant(local, constant),
+            (None, Some(vreg)) => Binding::Register(local, vreg),
+            (None, None) => Binding::Lost(local),
         }
     }
 

@@ -1,6 +1,8 @@
 //! A function's items to bytes, with branch relaxation: every jump starts short, those that miss
 //! grow, and that repeats until none does. Since jumps only grow, it ends.
 
+use lectern_ir::Pos;
+
 use super::encode::{Encoder, Relocation};
 use super::{Cc, Item, Label, Link};
 
@@ -24,8 +26,8 @@ pub(crate) struct Assembled {
     pub relocations: Vec<Relocation>,
     /// By label.
     pub offsets: Vec<u32>,
-    /// Offset, file and line.
-    pub lines: Vec<[u32; 3]>,
+    /// The return address of each [`Item::Called`], in order.
+    pub calls: Vec<(u32, Pos)>,
 }
 
 #[derive(Clone, Copy)]
@@ -57,7 +59,7 @@ impl Assembler {
         self.encoder.bytes.clear();
         self.gaps.clear();
         self.labels.clear();
-        let mut lines = vec![];
+        let mut calls = vec![];
         for item in items {
             let here = (self.encoder.bytes.len() as u32, self.gaps.len());
             match *item {
@@ -77,7 +79,8 @@ impl Assembler {
                     self.encoder.address(Some(Link::Label(label)), 0, false);
                     self.encoder.bytes.extend([0; 4]);
                 }
-                Item::Line { file, line } => lines.push((here, file, line)),
+                Item::Called(pos) => calls.push((here, pos)),
+                Item::Line { .. } => {}
             }
         }
         while self.relax() {}
@@ -90,11 +93,8 @@ impl Assembler {
         Assembled {
             bytes: self.fill_gaps(),
             relocations,
+            calls: calls.into_iter().map(|(place, pos)| (self.offset(place), pos)).collect(),
             offsets: self.labels.iter().map(|&place| self.offset(place)).collect(),
-            lines: lines
-                .into_iter()
-                .map(|(place, file, line)| [self.offset(place), file, line])
-                .collect(),
         }
     }
 

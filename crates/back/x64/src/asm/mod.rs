@@ -6,7 +6,7 @@ mod encode;
 mod oracle;
 mod print;
 
-use lectern_ir::{Cond, Opcode};
+use lectern_ir::{Cond, Opcode, Pos};
 use lectern_machine::Reg;
 
 pub(crate) use assemble::{Assembled, Assembler, FUNCTION_ALIGNMENT};
@@ -247,6 +247,7 @@ mnemonics! {
     Call       "call"       Transfer(0xE8, 2);
     Jmp        "jmp"        Transfer(0xE9, 4);
     Ret        "ret"        Bare(&[0xC3], "");
+    Nop        "nop"        Bare(&[0x90], "");
     Trap       "ud2"        Bare(&[0x0F, 0x0B], "");
     ExtendSign "cltd"       Bare(&[0x99], "cqto");
     FAdd       "adds"       Scalar(0x58);
@@ -372,6 +373,8 @@ pub(crate) enum Item {
     Bits(i64),
     /// A jump table's entry.
     Entry(Label),
+    /// Follows a call from this position, which a backtrace may pass.
+    Called(Pos),
     /// The code that follows comes from this line of this file.
     Line {
         file: u32,

@@ -55,7 +55,7 @@ pub(crate) fn lines(
             Item::Label(label) if used.contains(&label.0) => {
                 format!("{}:", name(Link::Label(label)))
             }
-            Item::Label(_) => continue,
+            Item::Label(_) | Item::Called(_) => continue,
             Item::Jump(cc, label) => {
                 format!("    j{:<6} {}", cc.map_or("mp", |cc| cc.name()), name(Link::Label(label)))
             }

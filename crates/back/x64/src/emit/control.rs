@@ -1,6 +1,6 @@
 //! Branches, calls, failures and exceptions, and the inline halves of allocation and the barrier.
 
-use lectern_ir::{Cond, FuncId, Objects, Opcode, Origin, Shape};
+use lectern_ir::{Cond, FuncId, Host, Objects, Opcode, Origin, Shape};
 use lectern_machine::{Class, Reg};
 use lectern_runtime::abi::YOUNG_BIT;
 
@@ -103,6 +103,9 @@ impl Emission<'_> {
         };
         let is_host =
             callee.is_some_and(|id| matches!(self.decls.functions[id].origin, Origin::Host(_)));
+        if !is_host || callee == Some(Host::Exit.id()) {
+            self.add_call();
+        }
         if self.program.raises && !is_host || self.program.collections.during_call_of(callee) {
             self.add_site(false);
         }
@@ -135,6 +138,7 @@ impl Emission<'_> {
     pub(super) fn raise(&mut self, exception: Source) {
         self.transfer(RDI.into(), exception);
         self.emit(Call, Size::Q, [routine(Runtime::Raise)]);
+        self.add_call();
         self.add_site(false);
         self.emit(Trap, Size::L, []);
     }

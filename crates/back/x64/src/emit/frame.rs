@@ -11,7 +11,7 @@ use super::Emission;
 use super::control::{function_address, variable};
 use super::moves::Source;
 use crate::asm::Mnemonic::*;
-use crate::asm::{Arg, Cc, Label, Mem, Runtime, Size};
+use crate::asm::{Arg, Cc, Item, Label, Mem, Runtime, Size};
 use crate::registers::{RDI, RSP, SCRATCH};
 
 /// A smaller frame fits in the slack below the stack's limit.
@@ -37,6 +37,7 @@ pub(crate) struct Frame {
 pub(crate) struct Site {
     pub after: Label,
     pub handler: Option<Label>,
+    pub catches: u32,
     pub roots: Vec<Root>,
 }
 
@@ -156,7 +157,19 @@ impl Emission<'_> {
         let is_kept = |root: &Root| keeps_registers || matches!(root.loc, Loc::Slot(_));
         let roots = self.allocation.roots(self.inst).filter(is_kept).collect();
         let handler = self.code.blocks[self.block].handler.map(|handler| self.label_of(handler));
-        let after = self.here();
-        self.frame.sites.push(Site { after, handler, roots });
+        let (after, catches) = (self.here(), handler.map_or(0, |_| self.catches()));
+        self.frame.sites.push(Site { after, handler, catches, roots });
+    }
+
+    /// The kinds of exception that go no further than the handlers around this instruction.
+    fn catches(&self) -> u32 {
+        let around = self.function.scopes_around(self.code.insts[self.inst as usize].pos.scope);
+        let known = around.filter_map(|scope| self.function.scopes[usize::from(scope)].catches);
+        known.reduce(|all, more| all | more).unwrap_or(!0)
+    }
+
+    /// Lists the call just emitted for backtraces.
+    pub(super) fn add_call(&mut self) {
+        self.out.items.push(Item::Called(self.code.insts[self.inst as usize].pos));
     }
 }

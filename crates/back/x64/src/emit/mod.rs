@@ -9,11 +9,12 @@ mod moves;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use lectern_ir::{Decls, Function, Local, Pos, Trace};
-use lectern_machine::{Allocation, Block, Code, Kind, Machine, Op, Reg, Step};
+use lectern_machine::{Allocation, Binding, Block, Code, Kind, Machine, Op, Reg, Step};
 use rustc_hash::FxHashMap;
 
 use crate::Program;
 use crate::asm::{Arg, Asm, Cc, Item, Label, Mnemonic, Size};
+use crate::debug::Point;
 use crate::operations::X64Op;
 use crate::tiles::X64;
 pub(crate) use frame::Frame;
@@ -34,7 +35,9 @@ pub(crate) struct Emitter {
     pool: FxHashMap<i64, Label>,
     /// Where a jump to each block really goes, past blocks with nothing in them.
     destinations: SecondaryMap<Block, Block>,
-    local_offsets: SecondaryMap<Local, Option<i32>>,
+    /// Under `-g`, what the code is for, in the order in which it was made.
+    pub points: Vec<(Label, Point)>,
+    pub local_offsets: SecondaryMap<Local, Option<i32>>,
     /// The operands of the instruction under way.
     sources: Vec<Source>,
 }
@@ -69,6 +72,7 @@ impl Emitter {
     ) -> Frame {
         self.items.clear();
         self.pool.clear();
+        self.points.clear();
         let Machine { code, allocation, .. } = machine;
         let (frame, labels, block) = (Frame::default(), code.blocks.len() as u32, Block::new(0));
         let mut emission = Emission {
@@ -127,6 +131,7 @@ impl Emission<'_> {
             };
             match inst.op {
                 Op::Jump => false,
+                Op::Bind(index) => matches!(code.bindings[index as usize], Binding::Mark(_)),
                 Op::Move => code.uses(inst).next().is_none() || !is_idle(),
                 _ => true,
             }
@@ -151,7 +156,9 @@ impl Emission<'_> {
 
     fn block(&mut self, block: Block) {
         self.block = block;
+        self.add_point(Point::Block(block));
         for step in self.allocation.steps(block) {
+            self.add_point(Point::Step(step));
             self.out.marks.record(|| (self.out.items.len(), Some(step)));
             match step {
                 Step::Transfer { to, from } => {
@@ -165,7 +172,7 @@ impl Emission<'_> {
     fn instruction(&mut self, index: u32) {
         let inst = &self.code.insts[index as usize];
         self.inst = index;
-        if !matches!(inst.op, Op::Move | Op::Jump) {
+        if !matches!(inst.op, Op::Move | Op::Jump | Op::Bind(_)) {
             self.mark_line(inst.pos);
         }
         let mut sources = std::mem::take(&mut self.out.sources);
@@ -186,6 +193,13 @@ impl Emission<'_> {
             Op::Raise => self.raise(sources[0]),
             Op::Jump => self.go_to(self.code.blocks[self.block].targets[0]),
             Op::Unreachable => self.emit(Mnemonic::Trap, Size::L, []),
+            // A line needs an address of its own, where no later line has changed anything yet.
+            Op::Bind(index) => {
+                if let Binding::Mark(_) = self.code.bindings[index as usize] {
+                    self.mark_line(inst.pos);
+                    self.emit(Mnemonic::Nop, Size::L, []);
+                }
+            }
             Op::Target(op) => self.operation(op, result, &sources),
         }
         self.out.sources = sources;
@@ -314,15 +328,23 @@ impl Emission<'_> {
         self.jump(Some(cc), label);
         std::mem::swap(&mut self.out.items, &mut self.out.cold);
         self.place(label);
-        if self.program.options.debug {
+        self.add_point(Point::OutOfLine);
+        if self.program.has_line_comments {
             self.out.items.push(Item::Line { file: self.line.0, line: self.line.1 });
         }
         emit(self);
         std::mem::swap(&mut self.out.items, &mut self.out.cold);
     }
 
+    fn add_point(&mut self, point: Point) {
+        if self.program.options.debug {
+            let label = self.here();
+            self.out.points.push((label, point));
+        }
+    }
+
     fn mark_line(&mut self, pos: Pos) {
-        if self.program.options.debug && pos.line != 0 {
+        if self.program.has_line_comments && pos.line != 0 {
             let file = self.decls.functions[self.function.scopes[pos.scope as usize].function].file;
             if std::mem::replace(&mut self.line, (file, pos.line)) != self.line {
                 self.out.items.push(Item::Line { file, line: pos.line });

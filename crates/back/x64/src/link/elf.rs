@@ -1,8 +1,9 @@
 //! The executable: the run-time image's segments as they are, then the program's.
 
+use lectern_ir::Module;
 use object::read::elf::{ElfFile64, ProgramHeader as _};
 use object::write::elf::{FileHeader, ProgramHeader, SectionHeader, Sym, Writer};
-use object::{Endianness, Object, ObjectSymbol, SymbolKind, elf};
+use object::{Endianness, Object, ObjectSection, ObjectSymbol, SymbolKind, elf};
 
 use super::{Linker, PAGE, START, dwarf};
 use crate::Compiled;
@@ -38,11 +39,12 @@ impl Image {
 pub(super) fn write(
     image: &Image,
     linker: &Linker,
+    module: &Module,
     functions: &[Compiled],
     code_size: usize,
 ) -> Vec<u8> {
     let debug_sections = if linker.program.options.debug {
-        dwarf::sections(linker, functions, code_size)
+        dwarf::sections(image, linker, module, functions, code_size)
     } else {
         vec![]
     };
@@ -88,6 +90,20 @@ pub(super) fn write(
             linker.globals_size,
         ),
     ];
+    // The image describes its own frames.
+    if let Some(section) =
+        image.file.section_by_name(".eh_frame").filter(|_| linker.program.options.debug)
+    {
+        let offset = runtime.p_offset + section.address() - runtime.p_vaddr;
+        sections.push((
+            ".eh_frame",
+            elf::SHT_PROGBITS,
+            data,
+            section.address(),
+            offset,
+            section.size(),
+        ));
+    }
     for (name, bytes) in &debug_sections {
         sections.push((
             name,
@@ -216,6 +232,7 @@ fn write_symbols<'a>(
             symbol.size(),
         );
     }
+    add("lectern_output", elf::STT_OBJECT, BSS_SECTION, image.address_of("output"), 0);
     for Compiled { id, code, .. } in functions {
         add(
             &linker.decls.functions[*id].name,

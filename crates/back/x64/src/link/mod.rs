@@ -3,13 +3,14 @@
 //! The program follows the run-time image at fixed addresses below 2 GiB, so any address fits an
 //! instruction's 32 bits: code, then constants and tables, then zeroed globals.
 
+mod backtrace;
 mod dwarf;
 mod elf;
 mod layouts;
 mod tables;
 
 use cranelift_entity::SecondaryMap;
-use lectern_ir::{Decls, FuncId, Global, Host, Opcode};
+use lectern_ir::{Decls, FuncId, Global, Host, Module, Opcode};
 use lectern_runtime::abi;
 use rustc_hash::FxHashMap;
 
@@ -43,10 +44,11 @@ struct Linker<'a> {
 }
 
 pub(crate) fn run(
-    decls: &Decls,
+    module: &Module,
     program: &Program,
     functions: &[Compiled],
 ) -> Result<Vec<u8>, Error> {
+    let decls = &module.decls;
     let image = Image::embedded().ok_or(Error::NoImage)?;
     let entry = decls.entry.ok_or(Error::NoEntry)?;
     let mut linker = Linker {
@@ -69,12 +71,12 @@ pub(crate) fn run(
     }
     let code_size = linker.bytes.len();
     linker.place_data(functions)?;
-    let descriptor = linker.describe(entry, functions)?;
+    let descriptor = linker.describe(module, entry, functions)?;
     linker.add_entry_stub(descriptor);
     functions
         .iter()
         .for_each(|function| linker.relocate(&function.code, linker.functions[function.id]));
-    Ok(elf::write(&image, &linker, functions, code_size))
+    Ok(elf::write(&image, &linker, module, functions, code_size))
 }
 
 impl Linker<'_> {
@@ -96,7 +98,11 @@ impl Linker<'_> {
         // The arguments that find no register come first.
         self.globals_size =
             8 * functions.iter().map(|f| f.frame.most_arguments).max().unwrap_or(0) as u64;
-        let mut globals = vec![];
+        // A debugger may be asked for a global that the code does not mention.
+        let shown = self.decls.globals.iter().filter(|(_, data)| data.debug.ty.is_some());
+        let mut globals: Vec<Global> =
+            shown.map(|(global, _)| global).filter(|_| !self.program.options.optimize).collect();
+        globals.iter().for_each(|&global| self.globals[global] = Some(0));
         for relocation in functions.iter().flat_map(|function| &function.code.relocations) {
             match relocation.link {
                 Link::Ir(Opcode::Func, _) => {}
@@ -127,11 +133,17 @@ impl Linker<'_> {
     }
 
     /// Adds the collector's tables and the program's descriptor, which ends the file's part.
-    fn describe(&mut self, entry: FuncId, functions: &[Compiled]) -> Result<u32, Error> {
+    fn describe(
+        &mut self,
+        module: &Module,
+        entry: FuncId,
+        functions: &[Compiled],
+    ) -> Result<u32, Error> {
         let (sites, site_mask) = self.add_sites(functions);
         let collects = self.program.collections.are_possible;
         let classes = if collects { self.add_classes() } else { 0 };
         let globals_layout = if collects { self.globals_layout() } else { 0 };
+        let (calls, call_count) = self.add_backtrace_table(module, functions);
         let end = u64::from(self.align(8)) + size_of::<abi::Program>() as u64;
         self.globals_start = end.next_multiple_of(PAGE);
         if self.globals_start + self.globals_size > END_OF_REACH {
@@ -141,6 +153,8 @@ impl Linker<'_> {
             entry: self.functions[entry],
             sites,
             site_mask,
+            calls,
+            call_count,
             classes,
             constants: START,
             globals: self.globals_start as u32,

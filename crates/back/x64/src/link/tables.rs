@@ -84,7 +84,7 @@ impl Linker<'_> {
         let count: usize = functions.iter().map(|function| function.frame.sites.len()).sum();
         let mut table = vec![abi::Site::default(); (count * 3 / 2 + 1).next_power_of_two()];
         let mask = table.len() - 1;
-        for Compiled { id, code, frame } in
+        for Compiled { id, code, frame, .. } in
             functions.iter().filter(|function| !function.frame.sites.is_empty())
         {
             let (start, mut locals) = (self.functions[*id], self.runs_of(&frame.traced_locals));
@@ -115,6 +115,7 @@ impl Linker<'_> {
                     return_address,
                     frame_size: frame.size,
                     handler,
+                    catches: site.catches,
                     layout,
                     registers,
                 };

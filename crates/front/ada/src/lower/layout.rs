@@ -172,6 +172,8 @@ impl Lowerer<'_> {
             .iter()
             .map(|(name, shape)| self.b.types().add_field(record, name, *shape))
             .collect();
-        self.layouts.fields[key].insert(fields).clone()
+        let fields = Rc::clone(self.layouts.fields[key].insert(fields));
+        self.describe_members(key, &fields);
+        fields
     }
 }

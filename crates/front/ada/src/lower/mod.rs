@@ -10,6 +10,7 @@ mod arrays;
 mod calls;
 mod checks;
 mod composites;
+mod describe;
 mod expressions;
 mod layout;
 mod objects;
@@ -122,7 +123,9 @@ impl Lowerer<'_> {
         self.b.begin_function(entry);
         let handler = self.b.new_block();
         self.b.set_handler(Some(handler));
+        self.b.open_scope_catching(Some(0));
         self.b.call(main, &[]);
+        self.b.close_scope();
         self.b.set_handler(None);
         self.call_routine("ada_end_output", &[]);
         let success = self.b.i32(0);
@@ -139,9 +142,13 @@ impl Lowerer<'_> {
                 .as_bytes(),
         );
         let file = self.b.bytes(self.file.name.as_bytes());
-        let status = self.call_routine("ada_unhandled", &[occurrence, names, file]);
-        self.b.ret(Some(status));
+        self.call_routine("ada_unhandled", &[occurrence, names, file]);
         self.b.end_function();
+        if let Some(debug) = self.b.debug() {
+            debug.ignores_case = true;
+            debug.exceptions =
+                self.program.exceptions.values().map(|name| name.to_string()).collect();
+        }
     }
 
     fn call_routine(&mut self, name: &str, args: &[Value]) -> Value {

@@ -50,22 +50,12 @@ impl SavedRange {
 
 impl Lowerer<'_> {
     /// Storage that the subprograms nested in this one can reach, if it is shared with them.
-    pub(super) fn storage(
-        &mut self,
-        name: &str,
-        source_type: &str,
-        shape: Shape,
-        is_shared: bool,
-    ) -> Storage {
+    pub(super) fn storage(&mut self, name: &str, shape: Shape, is_shared: bool) -> Storage {
         if !(is_shared && self.outermost == Some(self.frame.subprogram)) {
-            return Storage::Local(
-                self.b.body().id,
-                self.b.declare_local(name, source_type, shape),
-            );
+            return Storage::Local(self.b.body().id, self.b.declare_local(name, shape));
         }
         let decls = &mut self.b.module.decls;
         let global = decls.declare_global(if name.is_empty() { "bound" } else { name }, shape);
-        decls.globals[global].source_type = source_type.to_owned();
         Storage::Global(global)
     }
 
@@ -81,13 +71,14 @@ impl Lowerer<'_> {
         &mut self,
         scalar: Scalar,
         name: &str,
-        source_type: &str,
         is_shared: bool,
+        object: Option<ObjectId>,
     ) -> Saved {
         let ty = self.b.type_of(scalar.value);
         let storage = (!name.is_empty() || is_shared && scalar.constant().is_none()).then(|| {
             let shape = self.b.types().scalar(ty);
-            let storage = self.storage(name, source_type, shape, is_shared);
+            let storage = self.storage(name, shape, is_shared);
+            object.inspect(|&object| self.describe(object, storage, true));
             let place = self.place_of(storage);
             self.b.store(place, scalar.value);
             storage
@@ -110,7 +101,7 @@ impl Lowerer<'_> {
     fn save_range(&mut self, dimension: Dimension, name: RangeName, is_shared: bool) -> SavedRange {
         let Dimension { bounds, length } = dimension;
         let [low, high, length] =
-            [bounds.low, bounds.high, length].map(|part| self.save(part, "", "", is_shared));
+            [bounds.low, bounds.high, length].map(|part| self.save(part, "", is_shared, None));
         SavedRange { low, high, length, name: bounds.name.unwrap_or(name) }
     }
 
@@ -155,7 +146,7 @@ impl Lowerer<'_> {
         self.raise_too_early();
         let ty = self.program.objects[id].ty;
         let shape = self.layout(ty).shape;
-        let storage = self.storage("", "", shape, false);
+        let storage = self.storage("", shape, false);
         let place = self.place_of(storage);
         self.zero(place);
         Binding::Variable(storage)
@@ -163,14 +154,15 @@ impl Lowerer<'_> {
 
     pub(super) fn bind_value(&mut self, id: ObjectId, scalar: Scalar) -> Saved {
         let object = &self.program.objects[id];
-        self.save(scalar, &object.name, &self.types[object.ty].name, object.is_captured)
+        self.save(scalar, &object.name, object.is_captured, Some(id))
     }
 
     pub(super) fn bind_variable(&mut self, id: ObjectId) -> Value {
         let object = &self.program.objects[id];
         let shape = self.layout(object.ty).shape;
         let is_shared = object.is_captured || self.types.is_array(object.ty);
-        let storage = self.storage(&object.name, &self.types[object.ty].name, shape, is_shared);
+        let storage = self.storage(&object.name, shape, is_shared);
+        self.describe(id, storage, object.role == Role::Constant);
         self.bindings[id] = Some(Binding::Variable(storage));
         self.place_of(storage)
     }
@@ -189,6 +181,7 @@ impl Lowerer<'_> {
         let ranges = (0..).zip(own).map(save).collect();
         self.bindings[id] =
             Some(Binding::Array(self.bind_value(id, self.unknown(array.data)), ranges));
+        self.describe_bounds(id, array);
     }
 
     pub(super) fn object_array(&mut self, id: ObjectId) -> Array {

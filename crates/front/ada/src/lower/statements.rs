@@ -25,7 +25,9 @@ impl Lowerer<'_> {
 
     fn statement(&mut self, id: StmtId) {
         let stmt = &self.program.stmts[id];
-        self.locate(stmt.span);
+        if !matches!(stmt.kind, StmtKind::Body(_) | StmtKind::Specification(_)) {
+            self.locate(stmt.span);
+        }
         match stmt.kind {
             StmtKind::Object(object, value) => self.declare(object, value),
             StmtKind::Renaming(object, renamed) => self.rename(object, renamed),
@@ -110,7 +112,11 @@ impl Lowerer<'_> {
         let mark = self.has_stack_arrays.then(|| self.b.op(Opcode::StackMark, Type::I64, &[]));
         let (handler, end) = (self.b.new_block(), self.b.new_block());
         let outer = self.b.set_handler(Some(handler));
+        let kinds = handlers.arms.iter().flat_map(|(names, _)| names);
+        let named = kinds.fold(0, |set, name| set | 1 << name.as_u32().min(31));
+        self.b.open_scope_catching(Some(if handlers.others.is_some() { !0 } else { named }));
         self.statements(stmts);
+        self.b.close_scope();
         self.b.set_handler(outer);
         self.b.jump(end);
 

@@ -105,7 +105,7 @@ impl Lowerer<'_> {
             return;
         }
         if !is_elaborated {
-            let flag = self.storage("", "", Shape::BOOL, true);
+            let flag = self.storage("", Shape::BOOL, true);
             self.elaborated.insert(id, flag);
         }
         let (place, value) = (self.place_of(self.elaborated[&id]), self.b.bool(is_elaborated));
@@ -134,6 +134,7 @@ impl Lowerer<'_> {
         for formal in &subprogram.formals {
             self.receive(formal, &mut || params.next().expect("the signature has it"));
         }
+        self.describe_subprogram(id);
         self.block(block);
         if subprogram.result == TypeId::VOID {
             self.return_statement(None);

@@ -104,6 +104,8 @@ impl<'a> Lowerer<'a> {
             for (&param, &value) in this.params(definition).iter().zip(values) {
                 this.parameter(param, value);
             }
+            let result = this.source_type(this.result(info.first));
+            this.b.begin_body(result);
             tree[statements].iter().for_each(|&statement| this.statement(statement));
             this.locate(tree[body].span.end - 1);
         });

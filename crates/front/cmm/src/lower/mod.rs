@@ -10,6 +10,7 @@ mod strings;
 mod variables;
 
 use cranelift_entity::SecondaryMap;
+use lectern_ir::debug::Member;
 use lectern_ir::{
     Block, Builder, Cond, Field, FuncId, Global, Local, Module, Opcode, Shape, ShapeKind, Type,
     Value,
@@ -94,6 +95,7 @@ pub(crate) fn lower(
         frame: Frame::default(),
     };
     lowerer.declare_shapes();
+    lowerer.describe_members();
     lowerer.declare_functions();
     lowerer.top_level();
 }
@@ -126,6 +128,16 @@ impl Lowerer<'_> {
                     types.records[record].shape
                 }
             };
+        }
+    }
+
+    fn describe_members(&mut self) {
+        for whole in self.checked.types.all() {
+            for (rank, &(name, ty)) in (0..).zip(self.checked.types.fields(whole)) {
+                let Some(ty) = self.source_type(ty) else { return };
+                let member = Member { name: self.tree.name(name).into(), ty, rank, guard: None };
+                self.b.module.decls.debug.members.insert(self.fields[whole][rank as usize], member);
+            }
         }
     }
 

@@ -22,6 +22,10 @@ pub(super) struct JumpTarget {
 impl Lowerer<'_> {
     pub(super) fn statement(&mut self, id: StmtId) {
         let Stmt { kind, span } = self.tree[id];
+        // A statement of constants alone would otherwise have no line to stop at.
+        if self.b.debug().is_some() && matches!(kind, StmtKind::Expr(_) | StmtKind::Return(_)) {
+            self.locate(span.start);
+        }
         match kind {
             StmtKind::Error | StmtKind::Empty => {}
             StmtKind::Expr(expr) => self.discard(expr),
@@ -46,7 +50,9 @@ impl Lowerer<'_> {
                 self.b.jump(block);
             }
             _ => {
-                self.locate(span.start);
+                if !matches!(kind, StmtKind::Block(_)) {
+                    self.locate(span.start);
+                }
                 with_stack(|| self.compound_statement(id));
             }
         }

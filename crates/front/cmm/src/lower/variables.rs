@@ -1,5 +1,6 @@
 //! Where variables live, and what their declarations do.
 
+use lectern_ir::debug::{self, Dimension, Meaning, SourceType};
 use lectern_ir::{FuncId, Global, Local, Shape, Value};
 use smallvec::SmallVec;
 
@@ -73,16 +74,32 @@ impl Lowerer<'_> {
         matches!(slot, Some(Slot::Local(home)) if home.owner == self.b.body().id)
     }
 
-    fn source_type(&self, id: VarId) -> String {
-        let mut name = self.checked.types.name(self.checked.variables[id].ty);
-        name.extend(self.tree[id].is_reference.then_some('&'));
-        name
+    /// None unless a debugger wants it.
+    pub(super) fn source_type(&mut self, ty: Ty) -> Option<SourceType> {
+        self.b.debug()?;
+        let (types, mut element, mut dimensions) = (&self.checked.types, ty, vec![]);
+        while let Some((part, length)) = types.as_array(element) {
+            dimensions.push(Dimension {
+                index: None,
+                first: Some(0),
+                length: length.map(u64::from),
+            });
+            element = part;
+        }
+        let meaning = match ty {
+            Ty::CHAR => Meaning::Character,
+            _ if dimensions.is_empty() => Meaning::Plain,
+            _ => Meaning::Array(self.source_type(element)?, dimensions),
+        };
+        Some(self.b.debug()?.intern(&types.name(ty), meaning))
     }
 
     fn declare_local(&mut self, id: VarId, shape: Shape) -> Home {
         let name = self.tree.name(self.tree[id].ident.name);
-        let (owner, local) =
-            (self.b.body().id, self.b.declare_local(name, &self.source_type(id), shape));
+        let (owner, local) = (self.b.body().id, self.b.declare_local(name, shape));
+        let variable = self.checked.variables[id];
+        let source_type = self.source_type(variable.ty);
+        self.b.describe(local, source_type, variable.constant.is_some());
         Home { owner, local, place: self.b.local(owner, local) }
     }
 
@@ -105,8 +122,16 @@ impl Lowerer<'_> {
         let home = self.declare_local(id, shape);
         self.slots[id] = Slot::Indirect(home);
         self.b.store(home.place, target.data);
-        for length in target.lengths {
-            let local = self.b.declare_local("", "", Shape::I32);
+        for (dimension, length) in target.lengths.into_iter().enumerate() {
+            if let Some(int) = self.source_type(Ty::INT) {
+                let name = self.tree.name(self.tree[id].ident.name);
+                self.b.show_value(
+                    &Dimension::attribute(name, "Length", dimension),
+                    Some(int),
+                    length,
+                );
+            }
+            let local = self.b.declare_local("", Shape::I32);
             self.lengths.entry(id).or_default().push(local);
             let holder = self.b.local(home.owner, local);
             self.b.store(holder, length);
@@ -173,10 +198,12 @@ impl Lowerer<'_> {
         if self.mode == Mode::Library && variable.constant.is_some() {
             return;
         }
-        let source_type = self.source_type(id);
+        let (ty, is_constant) = (self.source_type(variable.ty), variable.constant.is_some());
+        let line = ty.map_or(0, |_| self.line_of(ident.span));
         let decls = &mut self.b.module.decls;
         let global = decls.declare_global(self.tree.name(ident.name), self.shapes[variable.ty]);
-        decls.globals[global].source_type = source_type;
+        decls.globals[global].debug =
+            debug::Variable { ty, is_constant, line, ..Default::default() };
         self.slots[id] = Slot::Global(global);
         if let Some(value) = initialiser {
             assert!(self.mode != Mode::Library, "the library's globals start as zero");

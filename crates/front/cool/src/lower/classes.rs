@@ -1,5 +1,6 @@
 //! Records, method tables and the making of objects.
 
+use lectern_ir::debug::Member;
 use lectern_ir::{FuncId, Method, Record, Shape, Type, Value};
 
 use super::Lowerer;
@@ -84,6 +85,10 @@ impl Lowerer<'_> {
             let (name, shape) =
                 (program.tree.text(attribute.name.name), self.shape_of(attribute.ty));
             self.fields[id] = self.b.types().add_field(record, name, shape);
+            if let Some(ty) = self.source_type(attribute.ty) {
+                let member = Member { name: name.into(), ty, rank: id.as_u32(), guard: None };
+                self.b.module.decls.debug.members.insert(self.fields[id], member);
+            }
             has_work |= attribute.init.is_some() || attribute.ty == Ty::STRING;
         }
         if has_work {
@@ -135,6 +140,9 @@ impl Lowerer<'_> {
             return;
         };
         self.begin(function, class);
+        let source_type = self.source_type(Ty::SelfType);
+        self.b.show_value("self", source_type, self.this);
+        self.b.begin_body(None);
         let attributes =
             program.classes[class].attributes.iter().map(|&id| (id, &program.attributes[id]));
         for (id, _) in attributes.clone().filter(|(_, attribute)| attribute.ty == Ty::STRING) {

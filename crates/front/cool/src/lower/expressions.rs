@@ -27,6 +27,19 @@ impl Lowerer<'_> {
 
     fn evaluate(&mut self, id: ExprId, form: Type) -> Value {
         let (program, expr) = (self.program, &self.program.tree[id]);
+        // An arm that is only a constant has no code, and yet a debugger can stop there.
+        if self.b.debug().is_some()
+            && matches!(
+                expr.kind,
+                ExprKind::Int(_)
+                    | ExprKind::Bool(_)
+                    | ExprKind::String(_)
+                    | ExprKind::Variable(_)
+                    | ExprKind::Assign(..)
+            )
+        {
+            self.locate(expr.anchor);
+        }
         match expr.kind {
             ExprKind::Int(digits) => {
                 self.b.i32(program.tree.text(digits).parse().expect("the checker has read it"))

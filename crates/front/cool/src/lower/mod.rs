@@ -10,6 +10,7 @@ mod expressions;
 mod values;
 
 use cranelift_entity::SecondaryMap;
+use lectern_ir::debug::{Meaning, SourceType};
 use lectern_ir::{
     Args, Block, Builder, Edge, Failure, Field, FuncId, Local, Method, Module, Type, Value,
 };
@@ -135,12 +136,16 @@ impl Lowerer<'_> {
             &Body::Basic(basic) => self.basic(basic, self.this, &params[1..]),
             Body::Source { formals, expr } => {
                 let shape = self.shape_of(Ty::SelfType);
-                let this = self.b.declare_local("self", "SELF_TYPE", shape);
+                let this = self.b.declare_local("self", shape);
+                let source_type = self.source_type(Ty::SelfType);
+                self.b.describe(this, source_type, true);
                 let place = self.b.local(function, this);
                 self.b.store(place, self.this);
                 for (&formal, &param) in formals.iter().zip(&params[1..]) {
                     self.bind(formal, param);
                 }
+                let result = self.source_type(method.result);
+                self.b.begin_body(result);
                 self.expr_as(*expr, method.result)
             }
         };
@@ -178,9 +183,16 @@ impl Lowerer<'_> {
         let (program, ty) = (self.program, self.program.variable_types[variable]);
         let shape = self.shape_of(ty);
         let name = program.tree.text(program.tree[variable].name.name);
-        self.locals[variable] = self.b.declare_local(name, program.type_name(ty), shape);
+        self.locals[variable] = self.b.declare_local(name, shape);
+        let source_type = self.source_type(ty);
+        self.b.describe(self.locals[variable], source_type, false);
         let place = self.b.local(self.b.body().id, self.locals[variable]);
         self.b.store(place, value);
+    }
+
+    fn source_type(&mut self, ty: Ty) -> Option<SourceType> {
+        let meaning = if ty == Ty::OBJECT { Meaning::NumberOrBoolean } else { Meaning::Plain };
+        Some(self.b.debug()?.intern(self.program.type_name(ty), meaning))
     }
 
     fn class_of(&self, ty: Ty) -> ClassId {

@@ -28,7 +28,10 @@ pub(super) fn run(program: &mut Program) {
         } else if *is_value || !is_local || procedure.site.is_some() {
             continue;
         } else if let [call] = calls[..] {
-            program.substitute_body(call, lambda);
+            if !(program.keeps_all && procedure.var.is_some_and(|var| program[var].name.is_some()))
+            {
+                program.substitute_body(call, lambda);
+            }
         } else if !procedure.has_rest
             && let Some(entry) = only_entry(program, lambda, calls)
         {

@@ -37,7 +37,9 @@ pub(super) fn run(program: &mut Program) {
                     Op::Constant(_) => same[var] = value.into(),
                     Op::Ref(other, _) if !program[other].is_assigned => {
                         same[var] = value.into();
-                        program.replace(expr, Op::Constant(Constant::Only(Kinds::VOID)), &[]);
+                        if !(program.keeps_all && program[var].name.is_some()) {
+                            program.replace(expr, Op::Constant(Constant::Only(Kinds::VOID)), &[]);
+                        }
                     }
                     _ => {}
                 }

@@ -53,7 +53,7 @@ impl<'a> Lowerer<'_, 'a> {
             (self.procedure_name(lambda), self.result_type(lambda), self.line_of(procedure.offset));
         let function = self.b.module.declare_function(name, &params, result);
         let declaration = &mut self.b.module.decls.functions[function];
-        declaration.line = line;
+        declaration.line = if lambda == self.program.main { 1 } else { line };
         // The library's shared procedures are those that gain nothing from being copied.
         declaration.never_inline = procedure.site.is_some() && procedure.role != Role::Template;
         declaration.is_cold = procedure.is_cold;
@@ -82,6 +82,11 @@ impl<'a> Lowerer<'_, 'a> {
             for (&var, ir) in procedure.site.iter().chain(&procedure.params).zip(params) {
                 this.bind(var, Val { ir, kinds: this.flow.var_kinds(var) });
             }
+            if procedure.site.is_none() {
+                this.describe_procedure(lambda);
+            }
+            // The top level's frame holds variables that a debugger may be asked for.
+            this.frame.keeps_frame = lambda == this.program.main && this.program.keeps_all;
             this.emit(procedure.body, Goal::Return);
         });
     }
@@ -95,7 +100,7 @@ impl<'a> Lowerer<'_, 'a> {
         is_tail: bool,
     ) -> Val {
         let Type::Func(sig) = self.b.type_of(callee) else { panic!("a call needs a function") };
-        if is_tail && self.b.types()[sig].result == self.frame.result {
+        if is_tail && !self.frame.keeps_frame && self.b.types()[sig].result == self.frame.result {
             self.b.tail_call(callee, args);
             return Val::only(Kinds::NONE);
         }

@@ -49,6 +49,10 @@ impl Lowerer<'_, '_> {
                 self.deliver(value, goal);
             }
             _ => {
+                // An arm that is only a constant has no code, and yet a debugger can stop there.
+                if self.b.debug().is_some() {
+                    self.locate(self.program[expr].site);
+                }
                 let value = self.value(expr);
                 self.deliver(value, goal);
             }

@@ -10,6 +10,7 @@ mod values;
 mod variables;
 
 use cranelift_entity::SecondaryMap;
+use lectern_ir::debug::Member;
 use lectern_ir::{Block, Builder, Field, FuncId, Global, Module, Record, Shape, Type, Value};
 use lectern_source::{SourceFile, Span};
 use rustc_hash::FxHashMap;
@@ -88,6 +89,8 @@ struct Frame<'a> {
     given_site: Option<Value>,
     /// Whether sums and indices need no checks.
     is_trusted: bool,
+    /// Whether it makes no tail calls.
+    keeps_frame: bool,
 }
 
 pub(crate) fn lower(
@@ -219,7 +222,13 @@ impl<'a> Lowerer<'_, 'a> {
             let numbered = is_taken.then(|| format!("{name} {index}"));
             types.add_field(record, numbered.as_deref().unwrap_or(name), shape)
         };
-        Class { record, fields: fields.iter().enumerate().map(add).collect() }
+        let class = Class { record, fields: fields.iter().enumerate().map(add).collect() };
+        for (rank, (&field, &(name, ty))) in (0..).zip(class.fields.iter().zip(fields)) {
+            let Some(ty) = self.source_type(ty) else { break };
+            let member = Member { name: name.into(), ty, rank, guard: None };
+            self.b.module.decls.debug.members.insert(field, member);
+        }
+        class
     }
 
     /// The value of whichever side the condition selects.

@@ -4,6 +4,7 @@
 //! that is assigned is a local, unless it is captured: then it is a cell on the heap, and the
 //! reference to the cell is what is copied (assignment conversion).
 
+use lectern_ir::debug::{Meaning, SourceType, Variable};
 use lectern_ir::{Field, Record, Type, Value};
 
 use super::values::{Val, representation};
@@ -74,7 +75,10 @@ impl Lowerer<'_, '_> {
                     (self.program[var].name.map_or("global", |name| name.text), self.var_type(var));
                 let shape = self.b.types().scalar(ty);
                 let global = self.b.module.decls.declare_global(name, shape);
-                self.b.module.decls.globals[global].source_type = source_type(ty).into();
+                let is_constant = !self.program[var].is_assigned;
+                let ty = self.source_type(ty).filter(|_| self.program[var].name.is_some());
+                self.b.module.decls.globals[global].debug =
+                    Variable { ty, is_constant, ..Variable::default() };
                 *self.globals[var].insert(global)
             });
             return Some(self.b.global(global));
@@ -121,12 +125,44 @@ impl Lowerer<'_, '_> {
         if is_local || variable.name.is_some() {
             let (ty, name) = (self.b.type_of(held), variable.name.map_or("", |name| name.text));
             let shape = self.b.types().scalar(ty);
-            let local = self.b.declare_local(name, source_type(ty), shape);
+            let local = self.b.declare_local(name, shape);
+            let source_type = self.source_type(ty).filter(|_| variable.name.is_some());
+            self.b.describe(local, source_type, !is_local);
             let place = self.b.local(self.b.body().id, local);
             self.b.store(place, held);
             held = if is_local { place } else { held };
         }
         self.homes[var] = Home::Value(held);
+    }
+
+    /// What a debugger is told of a representation; none unless it wants to know.
+    pub(super) fn source_type(&mut self, ty: Type) -> Option<SourceType> {
+        let (name, meaning) = match ty {
+            Type::I64 => ("fixnum", Meaning::Scaled),
+            Type::F64 => ("flonum", Meaning::Plain),
+            Type::Bool => ("boolean", Meaning::Plain),
+            Type::I32 => ("char", Meaning::Character),
+            Type::Ref(_) => ("cell", Meaning::Plain),
+            _ => ("any", Meaning::Plain),
+        };
+        Some(self.b.debug()?.intern(name, meaning))
+    }
+
+    /// Comes between a procedure's parameters and its body, and shows its free variables as locals.
+    pub(super) fn describe_procedure(&mut self, lambda: Lambda) {
+        let (main, function) = (self.function(self.program.main), self.function(lambda));
+        let Some(debug) = self.b.debug() else { return };
+        debug.enclosing.extend((function != main).then_some((function, main)));
+        let parameters = self.b.body().locals.len();
+        for &var in &self.closures.free[lambda] {
+            if let Some(name) = self.program[var].name {
+                let held = self.held(var);
+                let source_type = self.source_type(self.b.type_of(held));
+                self.b.show_value(name.text, source_type, held);
+            }
+        }
+        let result = self.source_type(self.frame.result);
+        self.b.begin_body_after(parameters, result);
     }
 
     // Closures.
@@ -202,17 +238,5 @@ impl Lowerer<'_, '_> {
                 self.store_field(closure, field, value);
             }
         }
-    }
-}
-
-/// What a debugger is told of a representation.
-fn source_type(ty: Type) -> &'static str {
-    match ty {
-        Type::I64 => "fixnum * 8",
-        Type::F64 => "flonum",
-        Type::Bool => "boolean",
-        Type::I32 => "char",
-        Type::Ref(_) => "cell",
-        _ => "any",
     }
 }

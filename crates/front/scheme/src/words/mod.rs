@@ -109,7 +109,9 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn variable(&mut self, name: &str, value: Value) -> Value {
-        let local = self.b.declare_local(name, "word", Shape::I64);
+        let local = self.b.declare_local(name, Shape::I64);
+        let word = self.b.plain_type("word");
+        self.b.describe(local, word, false);
         let place = self.b.local(self.b.body().id, local);
         self.b.store(place, value);
         place
@@ -195,6 +197,7 @@ impl<'a> Lowerer<'a, '_> {
     /// Writes the procedures, and gives the value of the body.
     fn procedures(&mut self, body: &'a Form<'a>) -> Value {
         let function = self.b.module.declare_function("program", &[], Type::I64);
+        self.b.module.decls.functions[function].line = self.file.locate(body.span).line;
         self.labels.push(Label {
             params: &[],
             body,
@@ -206,6 +209,8 @@ impl<'a> Lowerer<'a, '_> {
                 let values = self.b.begin_function(function);
                 self.scopes.open();
                 params.iter().zip(values).for_each(|(name, value)| self.bind(name, value));
+                let word = self.b.plain_type("word");
+                self.b.begin_body(word);
                 self.body(body, Goal::Tail);
                 self.scopes.close();
                 self.b.end_function();

@@ -3,6 +3,8 @@
 //! A front end keeps every variable in a local, and leaves SSA form to the optimizer. It may go on
 //! emitting after a `return` or a jump: that code lands in a block that nothing reaches.
 
+mod describe;
+
 use cranelift_entity::EntityRef;
 use lectern_source::Location;
 
@@ -32,6 +34,8 @@ struct OpenFunction {
     pos: Pos,
     handler: Option<Block>,
     outer_scopes: Vec<u16>,
+    /// Whether no position has been set since [`Builder::begin_body`].
+    is_at_entry: bool,
 }
 
 impl<'m> Builder<'m> {
@@ -47,14 +51,18 @@ impl<'m> Builder<'m> {
         let params = Args::from_slice(body.params());
         let pos = Pos { line: decls.functions[id].line, column: 0, scope: 0 };
         let block = Some(Function::ENTRY);
-        self.open.push(OpenFunction { body, block, pos, handler: None, outer_scopes: vec![] });
+        let (handler, outer_scopes, is_at_entry) = (None, vec![], false);
+        self.open.push(OpenFunction { body, block, pos, handler, outer_scopes, is_at_entry });
         self.module.under_way = Some(id);
         params
     }
 
     pub fn end_function(&mut self) {
         self.unreachable();
-        let OpenFunction { body, .. } = self.open.pop().expect("a function is under way");
+        let OpenFunction { mut body, .. } = self.open.pop().expect("a function is under way");
+        if self.module.decls.debug.is_wanted {
+            body.drop_repeated_marks();
+        }
         let id = body.id;
         self.module.bodies[id] = Some(body);
         self.module.under_way = self.open.last().map(|outer| outer.body.id);
@@ -82,11 +90,19 @@ impl<'m> Builder<'m> {
     pub fn locate(&mut self, location: Location) {
         let pos = &mut self.current().pos;
         *pos = Pos::new(location, pos.scope);
+        if self.module.decls.debug.is_wanted {
+            self.mark_line();
+        }
     }
 
     pub fn open_scope(&mut self) {
+        self.open_scope_catching(None);
+    }
+
+    /// See [`Scope::catches`].
+    pub fn open_scope_catching(&mut self, catches: Option<u32>) {
         let open = self.current();
-        let scope = Scope { function: open.body.id, opened_at: open.pos, is_inlined_call: false };
+        let scope = Scope { catches, ..Scope::new(open.body.id, open.pos) };
         open.outer_scopes.push(open.pos.scope);
         open.pos.scope = open.body.add_scope(scope);
     }
@@ -137,15 +153,15 @@ impl<'m> Builder<'m> {
         self.module.decls.symbol_value(&mut open.body, symbol)
     }
 
-    pub fn declare_local(&mut self, name: &str, source_type: &str, shape: Shape) -> Local {
+    pub fn declare_local(&mut self, name: &str, shape: Shape) -> Local {
         let open = self.current();
-        let (name, source_type) = (name.into(), source_type.into());
-        open.body.locals.push(LocalData { name, source_type, shape, declared_at: open.pos })
+        let (name, debug) = (name.into(), Default::default());
+        open.body.locals.push(LocalData { name, debug, shape, declared_at: open.pos })
     }
 
     /// The place of a fresh local with no name.
     pub fn temporary(&mut self, shape: Shape) -> Value {
-        let local = self.declare_local("", "", shape);
+        let local = self.declare_local("", shape);
         self.current().body.local_place(local)
     }
 
