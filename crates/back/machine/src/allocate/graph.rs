@@ -4,8 +4,11 @@ use rustc_hash::FxHashSet;
 
 use crate::RegSet;
 
-/// Up to here the edges are a triangular bit matrix, of 4 MiB at most; beyond, a hash set.
-const MOST_NODES_IN_MATRIX: usize = 8192;
+/// Up to here the edges are a triangular bit matrix, of 1 MiB at most. Beyond, an edge is looked for
+/// among the neighbours of the end that has fewer, which the cache is likely to hold.
+const MOST_NODES_IN_MATRIX: usize = 4096;
+/// A node with more neighbours than this is *crowded*. Edges between such nodes are hashed.
+const MOST_NEIGHBOURS_SEARCHED: usize = 96;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Node {
@@ -35,7 +38,7 @@ pub struct Graph {
     pub moves: Vec<Move>,
     neighbours: Vec<Vec<u32>>,
     matrix: Vec<u64>,
-    edges: FxHashSet<(u32, u32)>,
+    crowded_edges: FxHashSet<(u32, u32)>,
 }
 
 impl Graph {
@@ -47,7 +50,7 @@ impl Graph {
         let count = self.nodes.len();
         self.neighbours.resize_with(count.max(self.neighbours.len()), Vec::new);
         self.moves.clear();
-        self.edges.clear();
+        self.crowded_edges.clear();
         self.matrix.clear();
         if count <= MOST_NODES_IN_MATRIX {
             self.matrix.resize(count * count / 128 + 1, 0);
@@ -64,7 +67,12 @@ impl Graph {
     #[inline]
     pub fn interfere(&self, a: u32, b: u32) -> bool {
         if self.matrix.is_empty() {
-            return self.edges.contains(&(a.min(b), a.max(b)));
+            let (fewer, other) =
+                std::cmp::min_by_key((a, b), (b, a), |&(end, _)| self.neighbours(end).len());
+            return match self.is_crowded(fewer) {
+                true => self.crowded_edges.contains(&(a.min(b), a.max(b))),
+                false => self.neighbours(fewer).contains(&other),
+            };
         }
         let (word, mask) = Graph::bit(a, b);
         self.matrix[word] & mask != 0
@@ -74,7 +82,7 @@ impl Graph {
     #[inline]
     pub fn add_edge(&mut self, a: u32, b: u32) -> bool {
         let is_new = if self.matrix.is_empty() {
-            self.edges.insert((a.min(b), a.max(b)))
+            !self.interfere(a, b)
         } else {
             let (word, mask) = Graph::bit(a, b);
             let before = self.matrix[word];
@@ -84,8 +92,27 @@ impl Graph {
         if is_new {
             self.neighbours[a as usize].push(b);
             self.neighbours[b as usize].push(a);
+            if self.matrix.is_empty() {
+                [a, b].into_iter().for_each(|end| self.hash_if_crowded(end));
+            }
         }
         is_new
+    }
+
+    fn is_crowded(&self, node: u32) -> bool {
+        self.neighbours(node).len() > MOST_NEIGHBOURS_SEARCHED
+    }
+
+    /// Takes care of a node's latest edge, or of all if that has just made it crowded.
+    fn hash_if_crowded(&mut self, node: u32) {
+        let count = self.neighbours(node).len();
+        let first = if count == MOST_NEIGHBOURS_SEARCHED + 1 { 0 } else { count - 1 };
+        for index in (first..count).take_while(|_| count > MOST_NEIGHBOURS_SEARCHED) {
+            let other = self.neighbours(node)[index];
+            if self.is_crowded(other) {
+                self.crowded_edges.insert((node.min(other), node.max(other)));
+            }
+        }
     }
 
     pub fn interference(&self) -> Interference {
