@@ -27,6 +27,13 @@ fn the_collector_passes_its_own_checks_under_stress() {
 }
 
 #[test]
+fn what_has_left_a_queue_is_collected() {
+    let (_folder, program) = build(&case("native/queue.cl"), &[]);
+    let shell = Command::new("sh").args(["-c", "ulimit -v 262144 && exec \"$0\""]);
+    shell.arg(&program).assert().success().stdout_eq("19999");
+}
+
+#[test]
 fn programs_work_and_fail_cleanly_in_256_mib_of_address_space() {
     let (_folder, program) = build(&case("native/limited.cmm"), &[]);
     let run = |choice: &str| {

@@ -5,7 +5,7 @@
 //! or a handler may, the stores stay where they are and only the loads go.
 
 use lectern_ir::analysis::Loop;
-use lectern_ir::{Block, Flags, Function, Opcode, Shape, Type, Value};
+use lectern_ir::{Block, Flags, Function, Inst, Opcode, Shape, Type, Value};
 
 use crate::edit::{Emitter, ending, insert_at_end, temporary};
 use crate::hoist::is_readable;
@@ -103,8 +103,14 @@ impl KeepInRegisters {
         let may_be_constant =
             shape == Shape::I8 && !matches!(access.root, Root::Global(_) | Root::Local(_));
         // A debugger looks for a variable in memory.
-        let keeps_stores =
-            is_watched || may_be_constant || exits.len() > MOST_EXITS || cx.options.debug;
+        // An outdated reference in memory would keep all that it leads to from being collected.
+        let may_collect = |inst: &Inst| inst.op == Opcode::Call || inst.op.has(Flags::ALLOCATES);
+        let would_leak = ty.is_traced() && insts().any(may_collect);
+        let keeps_stores = is_watched
+            || would_leak
+            || may_be_constant
+            || exits.len() > MOST_EXITS
+            || cx.options.debug;
 
         let local = temporary(function, shape);
         let stand_in = function.local_place(local);

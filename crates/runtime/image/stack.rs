@@ -41,6 +41,11 @@ pub fn size() -> usize {
     GIB.min(system::address_space() / 4).next_multiple_of(PAGE)
 }
 
+/// The bytes of all frames and stack arrays.
+pub fn depth(stop: Stop) -> usize {
+    TOP - stop.slot + STACK_ARRAYS.get().region.used()
+}
+
 /// Gives the top.
 pub fn map() -> usize {
     let slack = (program().stack_slack as usize + OWN_SLACK).next_multiple_of(PAGE);

@@ -181,7 +181,25 @@ lectern_refill:
 
 lectern_host_allocate:
     .cfi_startproc
-    mov rdx, r15
+    // A small object that fits with room to spare is zeroed 32 bytes at a time.
+    lea rdx, [r15 + rsi + 7 + 32]
+    cmp rsi, 256
+    ja 3f
+    cmp rdx, [rip + lectern_heap_limit]
+    ja 3f
+    mov rax, r15
+    mov rcx, r15
+    lea r15, [rdx - 32]
+    and r15, -8
+    xorps xmm0, xmm0
+2:  movups [rcx], xmm0
+    movups [rcx + 16], xmm0
+    add rcx, 32
+    cmp rcx, r15
+    jb 2b
+    mov [rax], rdi
+    ret
+3:  mov rdx, r15
     mov rcx, rsp
     "#, aligned!("{allocate}"), r#"
     mov r15, rdx

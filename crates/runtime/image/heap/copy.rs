@@ -3,11 +3,12 @@
 use core::ops::Range;
 
 use super::large::LargeObjects;
+use super::{LARGEST_NURSERY, NURSERY};
 use crate::io;
 use crate::layout::{self, HEADER_TAG, INT_TAG, MOVED_TAG, TAG_MASK, Visitor};
 use crate::system::{List, Region, word};
 
-/// Only a `MAJOR` collection has to find the large objects that are alive.
+/// A `MAJOR` collection moves young objects too, and has to find the large ones that are alive.
 pub struct Copier<'a, const MAJOR: bool> {
     from: usize,
     from_size: usize,
@@ -57,6 +58,7 @@ impl<'a, const MAJOR: bool> Copier<'a, MAJOR> {
     #[inline(always)]
     fn is_moving(&self, address: usize) -> bool {
         address.wrapping_sub(self.from) < self.from_size
+            || MAJOR && address.wrapping_sub(NURSERY) < LARGEST_NURSERY
     }
 
     /// An object's new address, copying it if this is the first visit.

@@ -28,6 +28,8 @@ const LARGE_OBJECT: usize = MIB / 2;
 const PIECE: usize = 32 << 10;
 /// The old generation may always grow this much between major collections.
 const LEAST_GROWTH: usize = 12 * MIB;
+/// Collecting everything is cheap while it is this many times less than a minor collection may copy.
+const SPARSE: usize = 3;
 const LARGEST_HEAP: usize = 4 * GIB;
 /// Under stress, each of this many allocations collects.
 const STRESSED_ALLOCATIONS: usize = 10_000;
@@ -43,6 +45,9 @@ struct Heap {
     /// The old and large bytes that call for a major collection, and those that may not be passed.
     major_at: usize,
     capacity: usize,
+    /// Whether minor collections are left out. A dead old object keeps young ones alive, and in a
+    /// linked queue that chain reaches all that is ever allocated.
+    collects_all: bool,
     interior_slots: List<usize>,
     allocations: usize,
     next_stress: usize,
@@ -57,6 +62,7 @@ static HEAP: Global<Heap> = Global::new(Heap {
     large: LargeObjects::new(),
     major_at: LEAST_GROWTH,
     capacity: 0,
+    collects_all: false,
     interior_slots: List::new(),
     allocations: 0,
     next_stress: 0,
@@ -165,23 +171,37 @@ impl Heap {
 
     fn collect_generations(&mut self, top: usize, wanted: usize, stop: Stop) -> bool {
         *word(stubs::heap_limit()) = 0;
-        self.collect_young(top, stop);
-        let is_stressed = program().stress != 0;
-        if is_stressed {
-            system::bytes(NURSERY, top - NURSERY).fill(0xDA);
-            verify::heap(self, stop);
+        let (before, is_stressed) = (self.size(), program().stress != 0);
+        let skips_minor = self.collects_all || is_stressed && self.allocations % 8 == 4;
+        if !skips_minor {
+            self.collect_young(top, stop);
+            self.verify_under_stress(top, stop);
+            if self.size() + wanted <= self.major_at
+                && !(is_stressed && self.allocations.is_multiple_of(8))
+            {
+                return true;
+            }
         }
-        if self.size() + wanted <= self.major_at
-            && !(is_stressed && self.allocations.is_multiple_of(8))
-        {
-            return true;
-        }
-        self.collect_old(stop);
+        let promoted = self.size() - before;
+        self.collect_all(if skips_minor { top } else { NURSERY }, stop);
+        self.verify_under_stress(top, stop);
+        let work = self.size() + stack::depth(stop) + program().globals_size as usize;
+        self.collects_all = match skips_minor {
+            true => self.collects_all && work * SPARSE < self.nursery_size,
+            false => work * SPARSE < promoted,
+        };
         // With this growth, the old objects and their copies together stay under three times the live ones.
         let live = self.size() + wanted;
         self.major_at = (live + live * 3 / 4 + LEAST_GROWTH).min(self.capacity);
         // A heap that is nearly full would do nothing but collect.
         live <= self.capacity - self.capacity / 8
+    }
+
+    fn verify_under_stress(&mut self, top: usize, stop: Stop) {
+        if program().stress != 0 {
+            system::bytes(NURSERY, top - NURSERY).fill(0xDA);
+            verify::heap(self, stop);
+        }
     }
 
     fn collect_young(&mut self, top: usize, stop: Stop) {
@@ -204,13 +224,19 @@ impl Heap {
         }
     }
 
-    fn collect_old(&mut self, stop: Stop) {
+    fn collect_all(&mut self, top: usize, stop: Stop) {
         let (from, start) = (self.old.start..self.old.top, self.spare.start);
         self.old.shrink(self.old.used());
+        if !self.spare.reserve(from.len() + top - NURSERY) {
+            io::out_of_memory();
+        }
         let mut copier =
             Copier::<true>::new(from, &mut self.spare, &mut self.large, &mut self.interior_slots);
         visit_all_roots(stop, &mut copier);
-        self.spare.top = copier.finish(start, &[]);
+        self.spare.top = copier.finish(start, self.piece_starts.items());
+        self.piece_starts.len = 0;
+        remembered::drain(|_| {});
+        stack::set_watermarks(stop);
         self.large.sweep();
         core::mem::swap(&mut self.old, &mut self.spare);
         self.old.shrink(self.old.used() + LEAST_GROWTH);

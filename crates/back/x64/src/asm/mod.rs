@@ -270,6 +270,7 @@ mnemonics! {
     F64ToInt   "cvttsd2si"  Convert(0xF2, 0x2C);
     MovBits    "mov"        BitMove;
 
+    AndNot         "andnq"        avx(b"qqQ", [0, 2, 0xF2], true,  None);
     VLoad          "vmovups"      avx(b"yY",  [0, 1, 0x10], false, None);
     VStore         "vmovups"      avx(b"My",  [0, 1, 0x11], false, None);
     VStore128      "vmovups"      avx(b"Mx",  [0, 1, 0x11], false, None);

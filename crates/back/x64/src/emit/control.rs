@@ -6,6 +6,7 @@ use lectern_runtime::abi::YOUNG_BIT;
 
 use super::Emission;
 use super::moves::{Source, passed_in};
+use crate::Cpu;
 use crate::asm::Mnemonic::{self, *};
 use crate::asm::{Arg, Cc, Item, Link, Mem, Runtime, Size};
 use crate::operations::Test;
@@ -190,16 +191,27 @@ impl Emission<'_> {
         self.place(done);
     }
 
-    /// Only a pointer into the nursery is of interest, and one bit of it tells.
+    /// Only a pointer into the nursery from outside it is of interest. One bit of each address
+    /// tells, and testing both at once spares a branch that is hard to predict.
     pub(super) fn barrier(&mut self, slot: Arg, value: Arg) {
         let done = self.new_label();
-        self.emit(Bt, Size::Q, [value, i64::from(YOUNG_BIT).into()]);
+        match slot {
+            Arg::Mem(Mem { base: Some(object), link: None, .. })
+                if self.program.options.cpu == Cpu::V3 =>
+            {
+                self.emit(AndNot, Size::Q, [SCRATCH.into(), object.into(), value]);
+            }
+            _ => {
+                self.emit(Lea, Size::Q, [SCRATCH.into(), slot]);
+                self.emit(Not, Size::Q, [SCRATCH.into()]);
+                self.emit(And, Size::Q, [SCRATCH.into(), value]);
+            }
+        }
+        self.emit(Bt, Size::Q, [SCRATCH.into(), i64::from(YOUNG_BIT).into()]);
         self.out_of_line(Cc::CARRY, |this| {
             this.emit(Mnemonic::Test, Size::B, [value, Objects::INT_TAG.into()]);
             this.jump(Some(Cc::of(Cond::Ne)), done);
             this.emit(Lea, Size::Q, [SCRATCH.into(), slot]);
-            this.emit(Bt, Size::Q, [SCRATCH.into(), i64::from(YOUNG_BIT).into()]);
-            this.jump(Some(Cc::CARRY), done);
             this.emit(Call, Size::Q, [routine(Runtime::Remember)]);
             this.jump(None, done);
         });
