@@ -13,6 +13,7 @@ use crate::pipeline::{Context, FunctionPass};
 
 /// An array with more elements stays whole, as does a copied record with more fields.
 const MOST_PARTS: usize = 16;
+const MOST_BYTE_PARTS: usize = 4;
 /// Each round takes aggregates apart by one level.
 const ROUNDS: usize = 4;
 
@@ -195,7 +196,11 @@ impl Split {
 
 fn is_splittable(types: &Types, shape: Shape) -> bool {
     match types[shape] {
-        ShapeKind::Array(_, length) => (1..=MOST_PARTS).contains(&(length as usize)),
+        // A string is cheaper to copy in words than byte by byte.
+        ShapeKind::Array(element, length) => {
+            let most = if types.size_of(element) == 1 { MOST_BYTE_PARTS } else { MOST_PARTS };
+            (1..=most).contains(&(length as usize))
+        }
         ShapeKind::Record(_) => types.size_of(shape) > 0,
         _ => false,
     }

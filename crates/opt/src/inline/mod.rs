@@ -99,7 +99,11 @@ impl Inliner<'_> {
         let decls = &self.module.decls;
         let (mut profile, mut notes) = (None, self.session.fresh_notes());
         let mut budget = self.policy.budget(caller.id);
-        for round in 0..ROUNDS {
+        for round in 0..=ROUNDS {
+            // A last round takes only the calls that cost nothing to inline.
+            if round == ROUNDS {
+                budget = 0;
+            }
             let sites = self.choose(caller, round, &mut budget, &mut scratch.graph, &mut notes);
             if sites.is_empty() {
                 break;

@@ -8,6 +8,9 @@ use super::{Lowering, first_part};
 /// Up to this many scalars are copied one by one, and this many bytes cleared, without a call.
 const INLINE_COPY_PARTS: usize = 8;
 const INLINE_CLEAR_BYTES: u64 = 128;
+/// Aggregates with more parts, but no pointers, are copied word by word up to these sizes.
+const INLINE_COPY_BYTES: i64 = 96;
+const INLINE_SLICE_BYTES: i64 = 40;
 
 impl Lowering<'_> {
     pub(super) fn memory(&mut self, value: Value) -> Option<Value> {
@@ -193,10 +196,35 @@ impl Lowering<'_> {
             return;
         }
         let bytes = self.scale(count, shape);
+        let is_slice = matches!(self.old[to].ty, Type::Slice(_));
+        let most = if is_slice { INLINE_SLICE_BYTES } else { INLINE_COPY_BYTES };
+        if let Some(bytes) = self.new.bits_of(bytes).filter(|bytes| (9..=most).contains(bytes))
+            && !types.holds_traced(shape)
+        {
+            return self.copy_words(target, source, bytes, is_slice);
+        }
         self.call(Host::MoveMemory, &[target, source, bytes]);
         if types.holds_traced(shape) && self.may_be_old(to) {
             let layout = self.layout(shape);
             self.call(Host::Remember, &[target, count, layout]);
+        }
+    }
+
+    /// Two slices may overlap, so all is read before anything is written. Two places of one shape
+    /// are the same or apart.
+    fn copy_words(&mut self, target: Value, source: Value, bytes: i64, may_overlap: bool) {
+        let last = match bytes % 8 {
+            0 => None,
+            1..=4 => Some((Shape::I32, bytes - 4)),
+            _ => Some((Shape::I64, bytes - 8)),
+        };
+        let words: Vec<_> = (0..bytes / 8).map(|word| (Shape::I64, 8 * word)).chain(last).collect();
+        for run in words.chunks(if may_overlap { words.len() } else { 2 }) {
+            let values: Vec<Value> =
+                run.iter().map(|&(shape, at)| self.read(shape, source, at)).collect();
+            for (&(shape, at), value) in run.iter().zip(values) {
+                self.write(shape, target, at, value);
+            }
         }
     }
 

@@ -236,6 +236,11 @@ impl<'a, 'f> Group<'a, 'f> {
         for (edge, &target) in (0..).zip(&targets) {
             let taken = match condition {
                 Some(condition) if !graph.loops.contains(this, target) => {
+                    let test = &self.lanes.function[condition];
+                    if test.op == Opcode::Cmp && test.cond() == [Cond::Ne, Cond::Eq][edge as usize]
+                    {
+                        return Err("it ends at the first difference, which is seldom far");
+                    }
                     let leaves = self.truth(condition, edge == 0)?;
                     self.retreat_if(mask, leaves);
                     continue;

@@ -138,6 +138,7 @@ impl Streams {
             let (base, shift) = (stream.base, subject.types.size_of(stream.shape).ilog2());
             stream.start = build!(out, Type::Addr, (Offset base (Shl (Sext index) {shift})));
         }
+        let size = |access: Access| subject.types.size_of(access.shape);
         let (mut condition, mut tested) = (out.function.number(Type::Bool, 1), vec![]);
         for (at, &write) in self.accesses.iter().enumerate().filter(|(_, access)| access.writes) {
             for (other_at, &other) in self.accesses.iter().enumerate() {
@@ -146,6 +147,9 @@ impl Streams {
                     && self.may_overlap(out.function, subject, write, other);
                 if !is_rival {
                     continue;
+                }
+                if size(write) != size(other) {
+                    return Err("it clears records that it may also read");
                 }
                 // `other` touches in each round what `write` does so many rounds later.
                 let forbidden = match other.writes {
@@ -186,7 +190,7 @@ impl Streams {
         Ok(condition)
     }
 
-    /// Memory is only ever used under one shape, so equal elements are the same or apart.
+    /// Memory is only ever used under one shape, except that integers clear small aggregates.
     fn may_overlap(&self, function: &Function, subject: Subject, a: Access, b: Access) -> bool {
         let variable = |access: Access| {
             let mut base = match access.position {
@@ -199,7 +203,12 @@ impl Streams {
             matches!(function[base].op, Opcode::Global | Opcode::Local).then_some(base)
         };
         let kind = |shape| (subject.types.size_of(shape), subject.types.loaded_type(shape));
-        kind(a.shape) == kind(b.shape) && variable(a).zip(variable(b)).is_none_or(|(a, b)| a == b)
+        let may_clear = |access: Access| {
+            let is_word = access.writes && matches!(access.shape, Shape::I32 | Shape::I64);
+            is_word && function.bits_of(function[access.inst].args[1]) == Some(0)
+        };
+        (kind(a.shape) == kind(b.shape) || may_clear(a) || may_clear(b))
+            && variable(a).zip(variable(b)).is_none_or(|(a, b)| a == b)
     }
 
     /// In elements, in the first round.

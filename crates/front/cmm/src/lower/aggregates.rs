@@ -88,10 +88,13 @@ impl Lowerer<'_> {
         if !is_safe && self.mode != Mode::Library {
             let limit = if is_long { self.convert(length, Ty::INT, Ty::LONG) } else { length };
             let is_inside = self.b.compare(Cond::ULt, index, limit);
-            let failure = if is_long { Routine::BadLongIndex } else { Routine::BadIndex };
-            self.check(is_inside, failure, &[index, length]);
+            self.check(is_inside, self.index_failure(index), &[index, length]);
         }
         if is_long { self.convert(index, Ty::LONG, Ty::INT) } else { index }
+    }
+
+    pub(super) fn index_failure(&self, index: Value) -> Routine {
+        if self.b.type_of(index) == Type::I64 { Routine::BadLongIndex } else { Routine::BadIndex }
     }
 
     /// Gives a place its first value.

@@ -25,7 +25,8 @@ routines! {
     ReadFloat "io_read_f32"  ReadDouble "io_read_f64"  ReadWord "io_read_word"
     InputIsGood "io_input_is_good"
 
-    Literal "text_literal"  Length "text_length"  Bytes "text_bytes"  Share "text_share"
+    Literal "text_literal"  Length "text_length"  StoredLength "text_stored_length"
+    Bytes "text_bytes"  Share "text_share"
     Own "text_own"  Lend "text_lend"  Append "text_append"  AppendChar "text_append_char"
     Equal "text_equal"  Compare "text_compare"  Arguments "text_fill_arguments"
 

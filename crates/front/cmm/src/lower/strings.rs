@@ -184,8 +184,14 @@ impl<'a> Lowerer<'a> {
         self.byte_place(text, index)
     }
 
+    /// The empty string gets a check of its own, so that the length is a plain load.
     fn check_text_index(&mut self, text: Value, index: Value) -> Value {
-        let length = self.call_routine(Routine::Length, &[text]);
+        if self.mode != Mode::Library {
+            let (empty, zero) = (self.zero(Ty::STRING), self.b.i32(0));
+            let is_present = self.b.compare(Cond::Ne, text, empty);
+            self.check(is_present, self.index_failure(index), &[index, zero]);
+        }
+        let length = self.call_routine(Routine::StoredLength, &[text]);
         self.check_index(index, length)
     }
 
