@@ -11,13 +11,13 @@ use std::collections::BTreeMap;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use lectern_classfile::{Kind, Name, Opcode};
 use lectern_ir::{FuncId, Method, Module, Origin, Record, Sig};
+use lectern_typed::{Survey, Target};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::data::Data;
 use crate::link::Need;
 use crate::names::Names;
 use crate::routine::{Callee, ERASED, INT, Routine, argument_field, erased};
-use crate::survey::{Survey, Target};
 
 /// How many tail calls are made before the stack is unwound.
 const BUDGET: i32 = 24;
@@ -47,22 +47,16 @@ impl Calls {
         let values = survey.function_values.iter();
         let mut calls = Calls {
             callees: FxHashMap::default(),
-            bouncing: FxHashSet::default(),
+            bouncing: survey.endless_chains(),
             values: values.map(|(&sig, set)| (sig, set.iter().copied().collect())).collect(),
             numbers: SecondaryMap::new(),
-            implementations: SecondaryMap::new(),
+            implementations: survey.implementations.clone(),
         };
         for functions in calls.values.values() {
             (1..).zip(functions).for_each(|(number, &id)| calls.numbers[id] = number);
         }
         let is_host = |id: FuncId| matches!(decls.functions[id].origin, Origin::Host(_));
         let exists = |id: FuncId| module.bodies[id].is_some() || is_host(id);
-        for (record, data) in &types.records {
-            for &(method, function) in data.methods.iter().filter(|(_, id)| exists(*id)) {
-                calls.implementations[method].push((record, function));
-            }
-        }
-        calls.bouncing = calls.find_endless_chains(survey);
 
         // The program's own functions have the first claim to their names.
         let mut functions: Vec<FuncId> = module.bodies.keys().filter(|&id| exists(id)).collect();
@@ -112,38 +106,6 @@ impl Calls {
             add(Entry::Step, &format!("{name}$step"), [&params[..], &[INT]].concat());
         }
         add(Entry::Ordinary, name, params);
-    }
-
-    /// Strips the graph of tail calls of every target that starts or ends all its chains. What is
-    /// left lies on a cycle or between two.
-    fn find_endless_chains(&self, survey: &Survey) -> FxHashSet<Target> {
-        let mut edges = survey.tail_calls.clone();
-        for (&sig, functions) in &self.values {
-            edges.extend(functions.iter().map(|&id| (Target::Value(sig), Target::Function(id))));
-        }
-        for (method, functions) in self.implementations.iter() {
-            let targets = functions.iter().map(|&(_, id)| Target::Function(id));
-            edges.extend(targets.map(|function| (Target::Method(method), function)));
-        }
-        for _forward_and_backward in 0..2 {
-            let mut nodes: FxHashMap<Target, (usize, Vec<Target>)> = FxHashMap::default();
-            for &(from, to) in &edges {
-                nodes.entry(from).or_default().1.push(to);
-                nodes.entry(to).or_default().0 += 1;
-            }
-            let unentered = nodes.iter().filter(|(_, (entries, _))| *entries == 0);
-            let mut stripped: Vec<Target> = unentered.map(|(&node, _)| node).collect();
-            while let Some(node) = stripped.pop() {
-                for next in nodes.remove(&node).map(|(_, next)| next).unwrap_or_default() {
-                    let (entries, _) = nodes.entry(next).or_default();
-                    *entries -= 1;
-                    stripped.extend((*entries == 0).then_some(next));
-                }
-            }
-            edges.retain(|(from, _)| nodes.contains_key(from));
-            edges.iter_mut().for_each(|edge| *edge = (edge.1, edge.0));
-        }
-        edges.into_iter().map(|(node, _)| node).collect()
     }
 
     pub(crate) fn bounces(&self, target: Target) -> bool {

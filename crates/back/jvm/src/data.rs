@@ -15,13 +15,13 @@ use std::sync::Arc;
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 use lectern_classfile::{Member, Name};
 use lectern_ir::{Decls, Field, Global, Record, Shape, ShapeKind, Type, Types};
+use lectern_typed::{Root, Survey};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use smol_str::format_smolstr;
 
 use crate::names::Names;
 use crate::routine::{INT, MAIN, OBJECT, OBJECTS, member};
-use crate::survey::{Root, Survey};
 
 /// The JVM allows 255 dimensions. Arrays beyond this many are arrays of `Object`.
 const MOST_DIMENSIONS: usize = 200;

@@ -17,20 +17,19 @@ mod model;
 mod names;
 mod routine;
 mod support;
-mod survey;
 mod translate;
 
 use lectern_classfile::{Class, Hierarchy, MAX_CODE_BYTES, Method, OBJECT, Version};
 use lectern_ir::analysis::CallGraph;
 use lectern_ir::{Decls, FuncId, Module, parallel};
 use lectern_source::Sources;
+use lectern_typed::Survey;
 use rustc_hash::FxHashSet;
 
 use calls::Calls;
 use data::Data;
 use link::{Linker, Need};
 use routine::Routine;
-use survey::Survey;
 
 /// The class that has the `main` method.
 pub const MAIN_CLASS: &str = "Main";

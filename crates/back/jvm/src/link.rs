@@ -8,6 +8,7 @@ use lectern_classfile::access::{ABSTRACT, PUBLIC};
 use lectern_classfile::{Kind, Member, Method, Opcode};
 use lectern_ir::analysis::CallGraph;
 use lectern_ir::{Bytes, FuncId, Global, Origin, Record};
+use lectern_typed::Target;
 use rustc_hash::FxHashSet;
 
 use crate::aggregates::Helper;
@@ -15,7 +16,6 @@ use crate::calls::Entry;
 use crate::literals::push_string;
 use crate::routine::{Callee, INT, MAIN, Routine, member};
 use crate::support::{self, Support};
-use crate::survey::Target;
 use crate::{Built, Error, Program, Style};
 
 /// How deep a program can recurse, with a margin.

@@ -2,6 +2,7 @@
 
 use lectern_classfile::{Kind, Opcode as Jvm};
 use lectern_ir::{Block, Cond, Edge, Flags, Function, Inst, Opcode, Type, Value};
+use lectern_typed::Target;
 use rustc_hash::FxHashSet;
 
 use super::Translator;
@@ -9,7 +10,6 @@ use super::values::kind_of;
 use crate::calls::Entry;
 use crate::routine::{Label, Var, Vars};
 use crate::support::RAISED;
-use crate::survey::Target;
 
 /// An unsigned comparison with a bound that cannot be negative, as `value, cond, bound`. It is
 /// written as two signed tests, which HotSpot knows for a range check.

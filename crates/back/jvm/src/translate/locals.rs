@@ -3,14 +3,13 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lectern_ir::analysis::Dominators;
 use lectern_ir::{Block, Function, Local, Opcode, ShapeKind, Type, Value};
+use lectern_typed::{Plan, Root};
 use smol_str::format_smolstr;
 
 use super::Translator;
-use super::trees::Plan;
 use crate::Style;
 use crate::data::Content;
 use crate::routine::Vars;
-use crate::survey::Root;
 
 #[derive(Clone, Default)]
 pub(super) struct Home {

@@ -11,18 +11,14 @@ use cranelift_entity::SecondaryMap;
 use lectern_classfile::{Kind, Opcode as Jvm};
 use lectern_ir::analysis::{Cfg, Dominators, Loops};
 use lectern_ir::{Block, Function, Local, Opcode, Pos, Type, Value};
+use lectern_typed::{Plan, Target, Trees, excerpt, file_of};
 
 pub(crate) use self::control::is_bound;
 use self::locals::Home;
-use self::trees::{Plan, Trees};
 use crate::calls::Entry;
 use crate::data::Data;
 use crate::routine::{Label, Op, Routine, Vars};
-use crate::survey::Target;
 use crate::{Program, Style};
-
-/// A comment shows no more of a source line than this many characters.
-const LONGEST_COMMENT: usize = 120;
 
 /// Buffers that serve one function after another.
 #[derive(Default)]
@@ -136,12 +132,10 @@ impl Translator<'_> {
     fn locate(&mut self, pos: Pos) {
         if pos.line != 0 && pos.line != self.commented_line {
             self.commented_line = pos.line;
-            let function = self.body.scopes[usize::from(pos.scope)].function;
-            let file = self.program.decls.functions[function].file as usize;
-            if let Some(file) = self.program.options.sources.and_then(|all| all.files().get(file)) {
-                let line = file.line(pos.line).trim_ascii();
-                let line = String::from_utf8_lossy(&line[..line.len().min(4 * LONGEST_COMMENT)]);
-                let line: String = line.chars().take(LONGEST_COMMENT).collect();
+            let file = file_of(self.program.decls, self.body, pos);
+            if let Some(line) =
+                self.program.options.sources.and_then(|all| excerpt(all, file, pos.line))
+            {
                 self.code.ops.push(Op::Comment(line.into()));
             }
         }

@@ -2,13 +2,13 @@
 
 use lectern_classfile::{Constant, Kind, Opcode as Jvm};
 use lectern_ir::{Inst, Opcode, ShapeKind, Type, Value};
+use lectern_typed::Target;
 
 use super::Translator;
 use crate::calls::Entry;
 use crate::link::{Need, bytes_field};
 use crate::routine::{Label, OBJECT};
 use crate::support::RAISED;
-use crate::survey::Target;
 
 const LONG: &str = "java/lang/Long";
 

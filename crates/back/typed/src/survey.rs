@@ -2,17 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cranelift_entity::EntitySet;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use lectern_ir::analysis::Cfg;
 use lectern_ir::{
-    Field, FuncId, Function, Global, Inst, Local, Method, Module, Opcode, Shape, ShapeKind, Sig,
-    Type, Types, Value,
+    Field, FuncId, Function, Global, Inst, Local, Method, Module, Opcode, Origin, Record, Shape,
+    ShapeKind, Sig, Type, Types, Value,
 };
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What a call may reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Target {
+pub enum Target {
     Function(FuncId),
     Method(Method),
     /// Any function of this signature that is used as a value.
@@ -20,7 +20,7 @@ pub(crate) enum Target {
 }
 
 impl Target {
-    pub(crate) fn of(callee: &Inst) -> Target {
+    pub fn of(callee: &Inst) -> Target {
         match (callee.op, callee.ty) {
             (Opcode::Func, _) => Target::Function(callee.handle()),
             (Opcode::Method, _) => Target::Method(callee.handle()),
@@ -32,14 +32,14 @@ impl Target {
 
 /// A variable of any kind.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Root {
+pub enum Root {
     Local(FuncId, Local),
     Global(Global),
     Field(Field),
 }
 
 #[derive(Default)]
-pub(crate) struct Survey {
+pub struct Survey {
     /// The variables whose place is used for more than to load and store.
     pub escaping: FxHashSet<Root>,
     /// The elements of which some slice may be only a part of its array.
@@ -51,14 +51,18 @@ pub(crate) struct Survey {
     /// The signatures of the function values that are called.
     pub called_signatures: BTreeSet<Sig>,
     /// Without the calls of a function to itself, which become loops.
-    pub tail_calls: Vec<(Target, Target)>,
+    tail_calls: Vec<(Target, Target)>,
+    /// The records that define each method, with those of their functions that exist.
+    pub implementations: SecondaryMap<Method, Vec<(Record, FuncId)>>,
+    /// The records that are made on the heap.
+    pub created: BTreeSet<Record>,
     /// Whether it asks an object for its class.
     pub needs_classes: bool,
     pub has_handlers: bool,
 }
 
 impl Survey {
-    pub(crate) fn of(module: &Module) -> Survey {
+    pub fn of(module: &Module) -> Survey {
         let (mut survey, mut cfg) = (Survey::default(), Cfg::default());
         for body in module.functions() {
             cfg.compute(body);
@@ -70,7 +74,52 @@ impl Survey {
                 passed.for_each(|&arg| survey.escape(body, arg));
             }
         }
+        let is_host = |id: FuncId| matches!(module.decls.functions[id].origin, Origin::Host(_));
+        let exists = |id: FuncId| module.bodies[id].is_some() || is_host(id);
+        for (record, data) in &module.decls.types.records {
+            for &(method, function) in data.methods.iter().filter(|(_, id)| exists(*id)) {
+                survey.implementations[method].push((record, function));
+            }
+        }
         survey
+    }
+
+    /// The local that a place is, if only its own function's loads and stores reach it.
+    pub fn private_local(&self, body: &Function, place: Value) -> Option<Local> {
+        let local = (body[place].op == Opcode::Local).then(|| body[place].handle())?;
+        (!self.escaping.contains(&Root::Local(body.id, local))).then_some(local)
+    }
+
+    /// The targets whose tail calls may go on without end. The graph of tail calls is stripped of
+    /// every target that starts or ends all its chains; what is left lies on a cycle or between two.
+    pub fn endless_chains(&self) -> FxHashSet<Target> {
+        let mut edges = self.tail_calls.clone();
+        for (&sig, functions) in &self.function_values {
+            edges.extend(functions.iter().map(|&id| (Target::Value(sig), Target::Function(id))));
+        }
+        for (method, functions) in self.implementations.iter() {
+            let targets = functions.iter().map(|&(_, id)| Target::Function(id));
+            edges.extend(targets.map(|function| (Target::Method(method), function)));
+        }
+        for _forward_and_backward in 0..2 {
+            let mut nodes: FxHashMap<Target, (usize, Vec<Target>)> = FxHashMap::default();
+            for &(from, to) in &edges {
+                nodes.entry(from).or_default().1.push(to);
+                nodes.entry(to).or_default().0 += 1;
+            }
+            let unentered = nodes.iter().filter(|(_, (entries, _))| *entries == 0);
+            let mut stripped: Vec<Target> = unentered.map(|(&node, _)| node).collect();
+            while let Some(node) = stripped.pop() {
+                for next in nodes.remove(&node).map(|(_, next)| next).unwrap_or_default() {
+                    let (entries, _) = nodes.entry(next).or_default();
+                    *entries -= 1;
+                    stripped.extend((*entries == 0).then_some(next));
+                }
+            }
+            edges.retain(|(from, _)| nodes.contains_key(from));
+            edges.iter_mut().for_each(|edge| *edge = (edge.1, edge.0));
+        }
+        edges.into_iter().map(|(node, _)| node).collect()
     }
 
     fn visit(&mut self, body: &Function, inst: &Inst, types: &Types) {
@@ -91,6 +140,7 @@ impl Survey {
                 }
             }
             (Opcode::Method, _) => self.needs_classes = true,
+            (Opcode::New, ty) => self.created.extend(types.record_of(ty)),
             (Opcode::Try, _) => self.has_handlers = true,
             (Opcode::TailCall, _) => {
                 let (from, to) = (Target::Function(body.id), Target::of(operand()));
