@@ -76,7 +76,7 @@ impl Compilation {
             Some(Run::Module(run)) => {
                 self.module = Some(self.prepare(target, Extent::Program)?);
                 Ok(Box::new(move |this, arguments| {
-                    run(this.module.as_ref().expect("it was loaded"), &this.options, arguments)
+                    run(this.module.as_ref().expect("it was loaded"), this, arguments)
                 }))
             }
             None => Err(Error::Usage(format!("this host cannot run `{}` code", target.name))),

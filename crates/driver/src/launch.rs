@@ -6,7 +6,7 @@ use std::io;
 use lectern_ir::{Module, fault};
 
 use crate::targets::Run;
-use crate::{Error, Options};
+use crate::{Compilation, Error};
 
 /// How to run an x86-64 executable, on a host that can.
 pub(crate) const NATIVE: Option<Run> = cfg_select! {
@@ -16,7 +16,7 @@ pub(crate) const NATIVE: Option<Run> = cfg_select! {
 
 pub(crate) fn interpret(
     module: &Module,
-    options: &Options,
+    Compilation { options, .. }: &Compilation,
     arguments: &[OsString],
 ) -> Result<u8, Error> {
     let arguments: Vec<Vec<u8>> = arguments.iter().map(|a| a.as_encoded_bytes().to_vec()).collect();

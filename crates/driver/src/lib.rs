@@ -3,6 +3,7 @@
 //! This is the only crate of the compiler that touches files or starts programs.
 
 mod bytecode;
+mod c;
 mod compilation;
 mod error;
 mod input;
@@ -42,4 +43,6 @@ pub struct Options {
     /// Runs the IR verifier after each pass, and the allocation checker.
     pub verify: bool,
     pub timings: bool,
+    /// The name of the file that is being built, for code that tells how to build itself.
+    pub output_name: Option<String>,
 }

@@ -34,6 +34,9 @@ impl Compilation {
     }
 
     fn options_for(&self, target: &Target, last: Option<&String>) -> lectern_opt::Options {
-        lectern_opt::Options { for_jit: target.has_jit(), ..self.opt_options(last) }
+        let (options, for_reader) = (self.opt_options(last), target.is_source());
+        // What a debugger needs also gives variables their names.
+        let debug = options.debug || for_reader;
+        lectern_opt::Options { for_jit: target.has_jit(), for_reader, debug, ..options }
     }
 }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use lectern_ir::Module;
 
-use crate::{Compilation, Cpu, Error, Level, Options, jvm, launch};
+use crate::{Compilation, Cpu, Error, Level, Options, c, jvm, launch};
 
 /// The first that can do a job is the default for it.
 pub const TARGETS: &[Target] = &[
@@ -30,6 +30,7 @@ pub const TARGETS: &[Target] = &[
         run: Some(Run::Module(launch::interpret)),
     },
     jvm::TARGET,
+    c::TARGET,
 ];
 
 pub struct Target {
@@ -50,7 +51,7 @@ pub(crate) type Generate<T> = fn(&mut Module, &Compilation) -> Result<T, Error>;
 
 /// How a program is started with its arguments, to give its exit status.
 pub(crate) enum Run {
-    Module(fn(&Module, &Options, &[OsString]) -> Result<u8, Error>),
+    Module(fn(&Module, &Compilation, &[OsString]) -> Result<u8, Error>),
     /// From the bytes that `build` would write.
     File(fn(&[u8], &[OsString]) -> Result<u8, Error>),
 }
@@ -63,6 +64,11 @@ impl Target {
     /// Whether its code is compiled again as it runs.
     pub fn has_jit(&self) -> bool {
         self.name == jvm::TARGET.name
+    }
+
+    /// Whether people read its code, and another compiler optimizes it.
+    pub(crate) fn is_source(&self) -> bool {
+        self.name == c::TARGET.name
     }
 
     /// Those that `build` takes.

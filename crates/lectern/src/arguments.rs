@@ -194,7 +194,7 @@ pub(crate) struct Tuning {
 impl From<Tuning> for Options {
     fn from(tuning: Tuning) -> Options {
         let Tuning { level, debug, cpu, registers, gc_stress, verify, timings } = tuning;
-        Options { level, debug, cpu, registers, gc_stress, verify, timings }
+        Options { level, debug, cpu, registers, gc_stress, verify, timings, output_name: None }
     }
 }
 

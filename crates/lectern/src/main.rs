@@ -55,7 +55,10 @@ fn perform(command: Command) -> Result<u8, Error> {
             return launch(&compilation, &arguments);
         }
         Command::Build { source, target, output, tuning } => {
-            let (bytes, _) = compile(&source, tuning.into(), |c| c.build(target))?;
+            let name = output.as_deref().and_then(|path| path.file_name()?.to_str());
+            let output_name = name.filter(|&name| name != "-").map(String::from);
+            let options = Options { output_name, ..tuning.into() };
+            let (bytes, _) = compile(&source, options, |c| c.build(target))?;
             Destination::new(output, &source.files, target)?.write(&bytes)?;
         }
         Command::Course(course) => return course.run(),

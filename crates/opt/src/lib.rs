@@ -72,6 +72,7 @@ const OPTIMIZE: &[Pass] = &[
     PEEL.then(&[SIMPLIFY, CLEAN_FLOW, PEEL.then(&[SIMPLIFY, CLEAN_FLOW]), SPLIT, PROMOTE, NUMBER]),
     HOIST,
     Pass::function::<unswitch::Unswitch>("unswitch-loops")
+        .unless_read()
         .unless_cold()
         .then(&[NUMBER, CLEAN_FLOW, ROTATE, HOIST]),
     Pass::function::<registers::KeepInRegisters>("keep-in-registers")
@@ -79,10 +80,11 @@ const OPTIMIZE: &[Pass] = &[
         .then(&[PROMOTE]),
     Pass::function::<ranges::Ranges>("remove-checks").unless_cold().then(&[SIMPLIFY]),
     Pass::function::<version::VersionLoops>("version-loops")
+        .unless_read()
         .unless_cold()
         .then(&[NUMBER, CLEAN_FLOW, HOIST]),
-    Pass::function::<carry::CarryStores>("carry-stores").unless_cold(),
-    Pass::function::<bulk::MoveInBulk>("move-in-bulk").unless_cold(),
+    Pass::function::<carry::CarryStores>("carry-stores").unless_cold().unless_read(),
+    Pass::function::<bulk::MoveInBulk>("move-in-bulk").unless_cold().unless_read(),
     DEAD_CODE,
     CLEAN_FLOW,
     Pass::function::<cases::FormSwitches>("form-switches").unless_cold().then(&[DEAD_CODE]),
@@ -122,10 +124,12 @@ const REPLACE_OBJECTS: Pass = Pass::function::<escape::ReplaceObjects>("replace-
     .then(&[SPLIT, PROMOTE, SIMPLIFY, DEAD_CODE]);
 const TAIL_RECURSION: Pass = Pass::function::<tail::TailRecursion>("tail-recursion");
 const NUMBER: Pass = Pass::function::<number::NumberValues>("number-values");
-const ROTATE: Pass =
-    Pass::function::<rotate::Rotate>("rotate-loops").unless_cold().then(&[NUMBER, CLEAN_FLOW]);
-const PEEL: Pass = Pass::function::<peel::PeelLoops>("peel-loops").unless_cold();
-const HOIST: Pass = Pass::function::<hoist::Hoist>("hoist-invariants").unless_cold();
+const ROTATE: Pass = Pass::function::<rotate::Rotate>("rotate-loops")
+    .unless_cold()
+    .unless_read()
+    .then(&[NUMBER, CLEAN_FLOW]);
+const PEEL: Pass = Pass::function::<peel::PeelLoops>("peel-loops").unless_cold().unless_read();
+const HOIST: Pass = Pass::function::<hoist::Hoist>("hoist-invariants").unless_cold().unless_read();
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Level {
@@ -145,6 +149,9 @@ pub struct Options {
     /// The target compiles each function again once it is hot, and removes checks from loops
     /// itself. So loops stay in their own functions, and are not versioned.
     pub for_jit: bool,
+    /// People read the code beside its source, and another compiler optimizes it. So loops keep
+    /// their form, and stay in their own functions.
+    pub for_reader: bool,
     /// The processor has instructions on 256-bit lanes.
     pub has_lanes: bool,
     /// One of [`pass_names`].

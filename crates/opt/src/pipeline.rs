@@ -15,6 +15,7 @@ pub(crate) struct Pass {
     kind: Kind,
     at_every_level: bool,
     unless_cold: bool,
+    unless_read: bool,
     follow_up: &'static [Pass],
 }
 
@@ -37,6 +38,7 @@ impl Pass {
             kind: Kind::Function(|| Box::new(P::default())),
             at_every_level: false,
             unless_cold: false,
+            unless_read: false,
             follow_up: &[],
         }
     }
@@ -47,6 +49,7 @@ impl Pass {
             kind: Kind::Module(run),
             at_every_level: false,
             unless_cold: false,
+            unless_read: false,
             follow_up: &[],
         }
     }
@@ -58,6 +61,11 @@ impl Pass {
     /// For a pass that gains too little where little time is spent.
     pub(crate) const fn unless_cold(self) -> Pass {
         Pass { unless_cold: true, ..self }
+    }
+
+    /// For a pass that blurs the source's form, and whose work a C compiler does as well.
+    pub(crate) const fn unless_read(self) -> Pass {
+        Pass { unless_read: true, ..self }
     }
 
     /// Adds passes that run only on the functions for which this one requests them.
@@ -223,8 +231,10 @@ impl Worker {
         graph.invalidate();
         let mut cx = Context { decls, options, effects, graph, notes, wants_follow_up: false };
         let is_cold = decls.functions[function.id].is_cold;
+        let is_idle =
+            |pass: &Pass| pass.unless_cold && is_cold || pass.unless_read && options.for_reader;
         fault::in_function(decls, function.id, || {
-            for pass in passes.into_iter().filter(|pass| !(pass.unless_cold && is_cold)) {
+            for pass in passes.into_iter().filter(|pass| !is_idle(pass)) {
                 self.instances.run(pass, function, &mut cx, timings);
             }
         });

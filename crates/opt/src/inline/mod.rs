@@ -20,7 +20,7 @@ const ROUNDS: usize = 3;
 
 pub(crate) fn run(module: &mut Module, session: &mut Session) {
     let calls = CallGraph::new(module);
-    let mut policy = Policy::new(module, &calls, session.options.for_jit);
+    let mut policy = Policy::new(module, &calls, session.options);
     let untimed = Timings::default();
     for wave in waves(&calls, module) {
         let mut bodies: Vec<Function> =

@@ -4,6 +4,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use lectern_ir::analysis::CallGraph;
 use lectern_ir::{Decls, Flags, FuncId, Function, Module, Opcode, Value, parallel};
 
+use crate::Options;
 use crate::edit::{ending, local_of, size};
 use crate::graph::Graph;
 use crate::memory::{Root, root_of};
@@ -82,10 +83,11 @@ pub(super) struct Policy<'a> {
     /// Otherwise every function stays, however few its callers.
     is_whole_program: bool,
     for_jit: bool,
+    for_reader: bool,
 }
 
 impl<'a> Policy<'a> {
-    pub(super) fn new(module: &mut Module, calls: &'a CallGraph, for_jit: bool) -> Policy<'a> {
+    pub(super) fn new(module: &mut Module, calls: &'a CallGraph, options: &Options) -> Policy<'a> {
         let mut functions: SecondaryMap<FuncId, Standing> = SecondaryMap::new();
         let surveys = parallel::map_functions(module, |graph: &mut Graph, function, decls| {
             let profile = Profile::new(function, decls, graph);
@@ -112,7 +114,8 @@ impl<'a> Policy<'a> {
                 }
             }
         }
-        Policy { calls, functions, is_whole_program, for_jit }
+        let Options { for_jit, for_reader, .. } = *options;
+        Policy { calls, functions, is_whole_program, for_jit, for_reader }
     }
 
     pub(super) fn update(&mut self, id: FuncId, profile: Option<Profile>) {
@@ -161,6 +164,8 @@ impl<'a> Policy<'a> {
         let room = if self.calls.is_recursive(caller.id) { RECURSIVE_FRAME } else { FRAME };
         refuse(frame > room, "its locals are too big")?;
         let is_unrolling = callee.component == home.component;
+        let blurs = is_unrolling || callee.profile.has_loop;
+        refuse(self.for_reader && blurs, "it reads best as a call")?;
         if size <= TINY && !is_unrolling {
             return Ok("it is no longer than the call");
         }
