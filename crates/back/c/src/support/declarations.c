@@ -4,6 +4,7 @@ _Static_assert(-8 >> 1 == -4 && (int32_t)UINT32_MAX == -1, "two's complement int
 /* The source is free to ask what it already knows, such as whether `x == x`. */
 #if defined(__clang__)
 #pragma clang diagnostic ignored "-Wtautological-compare"
+#pragma clang diagnostic ignored "-Wself-assign"
 #elif defined(__GNUC__)
 #pragma GCC diagnostic ignored "-Wtautological-compare"
 #pragma GCC diagnostic ignored "-Wbool-compare"
