@@ -44,6 +44,7 @@ use lectern_ir::{Module, Note, Timings};
 
 use objects::{devirtualize, escape, nulls, sink};
 use pipeline::Pass;
+use select::filter;
 
 /// The typed stage, which every target shares.
 const OPTIMIZE: &[Pass] = &[
@@ -108,6 +109,9 @@ const LOWER: &[Pass] = &[
     HOIST,
     DEAD_CODE,
     Pass::function::<vectorize::Vectorize>("vectorize").unless_cold().then(&[SIMPLIFY, DEAD_CODE]),
+    Pass::function::<filter::PredicateFilters>("predicate-filters")
+        .unless_cold()
+        .then(&[NUMBER, DEAD_CODE]),
     Pass::function::<unroll::Unroll>("unroll-loops").unless_cold().then(&[SIMPLIFY, DEAD_CODE]),
     CLEAN_FLOW,
     Pass::function::<delay::DelaySteps>("delay-steps").unless_cold().then(&[DEAD_CODE]),

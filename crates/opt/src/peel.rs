@@ -12,7 +12,7 @@ use crate::pipeline::{Context, FunctionPass};
 
 const MOST_ROUNDS: i64 = 10;
 /// The most that all the rounds may come to, and the same within another loop.
-const MOST_INSTS: usize = 64;
+const MOST_INSTS: usize = 48;
 const MOST_INSTS_IN_NEST: usize = 200;
 
 #[derive(Default)]

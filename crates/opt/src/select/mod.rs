@@ -1,7 +1,10 @@
 //! If-conversion: a branch whose two sides only compute a few values, and perhaps store to the same
 //! place, becomes `select`, which cannot be mispredicted. Both sides then always run, so they must be cheap.
 
-use lectern_ir::{Block, Edge, Flags, Function, Inst, Opcode, Type, Types, Value};
+pub(crate) mod filter;
+mod opening;
+
+use lectern_ir::{Block, Edge, Flags, Function, Inst, Opcode, ShapeKind, Type, Types, Value};
 
 use crate::edit::{Emitter, ending, insert_at_end};
 use crate::graph::Graph;
@@ -10,10 +13,8 @@ use crate::number::is_pinned;
 use crate::pipeline::{Context, FunctionPass};
 
 /// The most that the instructions of both sides and the selects may cost, roughly in cycles.
-const BUDGET: usize = 6;
+const BUDGET: usize = 7;
 const SELECT_COST: usize = 1;
-/// Longer sides are not searched for what they have in common.
-const LONGEST_SIDE: usize = 12;
 
 #[derive(Default)]
 pub(crate) struct IfConvert {
@@ -35,7 +36,7 @@ impl FunctionPass for IfConvert {
         let mut changed = false;
         // Backward, so that an inner branch is a plain side by the time that its outer one is seen.
         for &block in cx.graph.cfg.order.iter().rev() {
-            self.share_opening(function, block, cx.graph);
+            opening::share(function, block, cx.graph);
             if let Some(sides) = convertible(function, block, cx.graph, &cx.decls.types) {
                 cx.notes.add(function, ending(function, block).pos, || {
                     "this branch becomes a select".into()
@@ -61,7 +62,8 @@ fn convertible(
         return None;
     }
     let edges = [0, 1].map(|index| &function[block].edges[index]);
-    let may_load = read_one_object(function, edges, types);
+    let may_load =
+        read_one_object(function, edges, types) || read_one_row(function, block, edges, types);
     let [yes, no] = edges.map(|edge| side(function, edge, graph, may_load));
     let [stored, other] = [&yes, &no].map(|side| side.store.map(|store| &function[store].args));
     if yes.edge.target != no.edge.target || stored.map(|args| args[0]) != other.map(|args| args[0])
@@ -136,15 +138,39 @@ fn is_record_holder(
 /// then exists whichever way the branch goes, and its fields most likely share a cache line.
 fn read_one_object(function: &Function, edges: [&Edge; 2], types: &Types) -> bool {
     let [yes, no] = edges.map(|edge| {
-        let insts = function[edge.target].insts.iter().copied();
-        let mut insts = insts.filter(|&inst| function[inst].op != Opcode::Bind);
-        let (field, load, last) = (insts.next()?, insts.next()?, insts.next()?);
-        let is_read = [field, load, last].map(|inst| function[inst].op)
-            == [Opcode::Field, Opcode::Load, Opcode::Jump];
-        (is_read && function[load].args[0] == field)
-            .then(|| (function[field].args[0], types.fields[function[field].handle()].owner))
+        let field = only_read(function, edge, Opcode::Field)?;
+        Some((field.args[0], types.fields[field.handle()].owner))
     });
     yes.is_some() && yes == no
+}
+
+/// The same for a tree in parallel arrays: each side only loads an element whose index the branch
+/// has used already, in an array that is no longer.
+fn read_one_row(function: &Function, block: Block, edges: [&Edge; 2], types: &Types) -> bool {
+    let length = |element: &Inst| match function[element.args[0]].ty {
+        Type::Place(shape) if let ShapeKind::Array(_, length) = types[shape] => Some(length),
+        _ => None,
+    };
+    let compared = function[ending(function, block).args[0]].args.iter().map(|&arg| &function[arg]);
+    let places =
+        compared.filter(|inst| inst.op == Opcode::Load).map(|load| &function[load.args[0]]);
+    let is_known = |element: &Inst| {
+        let mut keys = places
+            .clone()
+            .filter(|key| key.op == Opcode::Element && key.args[1] == element.args[1]);
+        keys.any(|key| length(key).is_some_and(|least| length(element) >= Some(least)))
+    };
+    edges.iter().all(|edge| only_read(function, edge, Opcode::Element).is_some_and(is_known))
+}
+
+/// The step to the place that a side loads a number or a reference from, if it does nothing else.
+fn only_read<'f>(function: &'f Function, edge: &Edge, step: Opcode) -> Option<&'f Inst> {
+    let insts = function[edge.target].insts.iter().copied();
+    let mut insts = insts.filter(|&inst| function[inst].op != Opcode::Bind);
+    let (place, load, last) = (insts.next()?, insts.next()?, insts.next()?);
+    let is_read =
+        [place, load, last].map(|inst| function[inst].op) == [step, Opcode::Load, Opcode::Jump];
+    (is_read && function[load].args[0] == place).then(|| &function[place])
 }
 
 fn side(function: &Function, edge: &Edge, graph: &Graph, may_load: bool) -> Side {
@@ -170,7 +196,7 @@ fn cost(function: &Function, inst: Value, may_load: bool) -> Option<usize> {
         {
             Some(2)
         }
-        Opcode::Field | Opcode::Load if may_load => Some(1),
+        Opcode::Field | Opcode::Element | Opcode::Load if may_load => Some(1),
         Opcode::Jump | Opcode::Bind => Some(0),
         Opcode::Mul
         | Opcode::FAdd
@@ -234,48 +260,5 @@ impl IfConvert {
         }
         insert_at_end(function, block, &mut self.insts);
         function.redirect(block, edge);
-    }
-
-    /// Moves up what both sides compute before either does anything, such as the place to store to.
-    fn share_opening(&mut self, function: &mut Function, block: Block, graph: &Graph) {
-        let [Edge { target: yes, .. }, Edge { target: no, .. }] = function[block].edges[..] else {
-            return;
-        };
-        let is_private =
-            |side| graph.cfg.preds(side).len() == 1 && function[side].insts.len() <= LONGEST_SIDE;
-        if ending(function, block).op != Opcode::Branch || !is_private(yes) || !is_private(no) {
-            return;
-        }
-        let opening = |side: Block| -> Vec<Value> {
-            function[side]
-                .insts
-                .iter()
-                .copied()
-                .take_while(|&inst| !function[inst].op.has_effect())
-                .collect()
-        };
-        let (ours, theirs) = (opening(yes), opening(no));
-        for inst in ours {
-            let Inst { op, ty, imm, ref args, .. } = function[inst];
-            let is_twin = |&other: &Value| {
-                let other = &function[other];
-                (other.op, other.ty, other.imm) == (op, ty, imm)
-                    && other.args.iter().map(|&arg| function.resolve(arg)).eq(args.iter().copied())
-            };
-            if op.has(Flags::PURE.or(Flags::GUARDED).or(Flags::READS))
-                && !is_pinned(function, &function[inst])
-                && let Some(twin) = theirs.iter().copied().find(is_twin)
-                && args.iter().all(|&arg| function[arg].block != yes)
-            {
-                function.replace(twin, inst);
-                function[inst].block = block;
-                function[yes].insts.retain(|&other| other != inst);
-                function[no].insts.retain(|&other| other != twin);
-                self.insts.push(inst);
-            }
-        }
-        function[no].insts.clone().into_iter().for_each(|inst| function.resolve_args(inst));
-        function.resolve_edges(no);
-        insert_at_end(function, block, &mut self.insts);
     }
 }
