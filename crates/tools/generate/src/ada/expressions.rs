@@ -91,12 +91,24 @@ impl Ada {
         self.inner_call(|result| result == ty, depth).map(|(call, _)| Code::atom(call))
     }
 
-    /// Without a side effect or an exception, since the order of its parts is open.
+    /// It is calm, since the order of its parts is open and it may be built in place.
     pub(super) fn aggregate(&mut self, ty: Type, depth: u32) -> Option<Code> {
         (self.cx.has(AGGREGATES) && ty.is_composite()).then_some(())?;
         self.cx.fuel.spend(self.types.size(ty));
+        let parts = self.calmly(|ada| ada.associations(ty, depth));
+        Some(Code::atom(format!("{}'({})", self.types.name(ty), parts.join(", "))))
+    }
+
+    /// Writes an expression with no side effect, and no exception that a handler would see.
+    pub(super) fn calmly<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
         let here = self.here;
         (self.here.may_raise, self.here.is_pure) = (false, true);
+        let result = write(self);
+        self.here = here;
+        result
+    }
+
+    fn associations(&mut self, ty: Type, depth: u32) -> Vec<String> {
         let part = |ada: &mut Self, ty: Type, depth| match ada.aggregate(ty, 0) {
             Some(inner) => inner,
             None => ada.expression(ty, depth),
@@ -118,8 +130,7 @@ impl Ada {
             let value = part(self, ty, depth);
             parts.push(if is_named { format!("{name} => {value}") } else { value.text });
         }
-        self.here = here;
-        Some(Code::atom(format!("{}'({})", self.types.name(ty), parts.join(", "))))
+        parts
     }
 
     fn enumerated(&mut self) -> Option<Code> {

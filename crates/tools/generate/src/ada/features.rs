@@ -4,6 +4,7 @@ use crate::skeleton::features;
 use crate::{Feature, FeatureSet, Features};
 
 features! {
+    VARIANTS "variants" "A record with a variant part";
     VARIABLES "variables" "Variables and assignments";
     ARRAYS "arrays" "Arrays, of one or two dimensions";
     ENUMERATIONS "enumerations" "Enumeration types";
@@ -37,7 +38,8 @@ features! {
 
 pub(super) const ALWAYS: Features = Features::NONE;
 
-/// The last three are the core's alone.
+/// The first is Ada/CS's alone, and the last three are the core's.
+pub(super) const CORE_FEATURES: &[Feature] = FEATURES.split_at(1).1;
 pub(super) const CS_FEATURES: &[Feature] = FEATURES.split_at(FEATURES.len() - 3).0;
 
 const LAB_3: Features = Features::of(&[VARIABLES, ARRAYS, ENUMERATIONS, FLOATS, STRINGS]);

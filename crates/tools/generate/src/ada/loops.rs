@@ -19,9 +19,6 @@ const KERNELS: &[Rule<Ada, Element, ()>] = &[
     Rule(FOR, 1, |ada, _| ada.exit(())),
 ];
 
-/// The most nodes of a list that one walk visits.
-const LONGEST_WALK: u64 = 12;
-
 impl Ada {
     pub(super) fn has_loops(&self) -> bool {
         self.cx.has(FOR) || self.cx.has(WHILE)
@@ -129,12 +126,24 @@ impl Ada {
 
     /// Loops over the dimensions of an array, with a short body that could be vectorized.
     pub(super) fn array_loop(&mut self, (): ()) -> Option<()> {
+        self.over_elements(Self::kernels)
+    }
+
+    /// A loop that only zeroes or copies, perhaps between parts of one array.
+    pub(super) fn bulk_loop(&mut self, (): ()) -> Option<()> {
+        self.over_elements(|ada, element| {
+            ada.cx.fuel.spend(ada.types.size(element.1));
+            ada.zero_or_copy(element.clone()).or_else(|| ada.map(element));
+        })
+    }
+
+    fn over_elements(&mut self, body: fn(&mut Self, Element)) -> Option<()> {
         let whole =
             self.writable(Type::is_array).filter(|_| self.has_loops() && self.has_room())?;
         let array = self.types.array(whole.ty)?.clone();
         (self.types.size(whole.ty) as i64 <= self.cx.fuel.rounds()).then_some(())?;
         self.sweep(&array.dimensions, vec![], &mut |ada, indexes| {
-            ada.kernels((format!("{} ({indexes})", whole.name), array.element));
+            body(ada, (format!("{} ({indexes})", whole.name), array.element));
         });
         Some(())
     }
@@ -190,19 +199,6 @@ impl Ada {
         });
         self.cx.text.close("end loop;");
         Some(())
-    }
-
-    /// Folds the first items of a list into `Hash`.
-    pub(super) fn walk_list(&mut self, list: &str) {
-        self.cx
-            .text
-            .open(format!("declare\n   Cursor : List := {list};\n   Steps : Integer := 0;\nbegin"));
-        self.cx.text.open(format!("while Cursor /= null and Steps < {LONGEST_WALK} loop"));
-        self.cx.fuel.spend(3 * LONGEST_WALK);
-        self.fold("Hash", self.of_type("Cursor.Item".into(), Type::INTEGER));
-        self.cx.text.line("Cursor := Cursor.Rest; Steps := Steps + 1;");
-        self.cx.text.close("end loop;");
-        self.cx.text.close("end;");
     }
 
     fn kernels(&mut self, element: Element) {

@@ -11,6 +11,7 @@ mod loops;
 mod mistakes;
 mod places;
 mod statements;
+mod structures;
 mod subprograms;
 mod types;
 
@@ -34,7 +35,7 @@ pub(crate) const CS: Language = Language {
 pub(crate) const CORE: Language = Language {
     name: "ada",
     extension: "adb",
-    features: FEATURES,
+    features: CORE_FEATURES,
     sets: CORE_SETS,
     write: |cx| write(cx, true),
 };
@@ -118,6 +119,7 @@ impl Ada {
         if self.has_checksum() {
             self.cx.text.line("Checksum : Integer;");
         }
+        self.define_structures();
         let unset = self.declare_globals();
         self.globals = self.scopes.in_sight();
         if is_split {

@@ -14,6 +14,7 @@ const STATEMENTS: &[Rule<Ada, (), ()>] = &[
     Rule(SLICES, 2, Ada::slice_assignment),
     Rule(ACCESS.and(IF), 5, Ada::list_operation),
     Rule(ACCESS.and(AGGREGATES), 1, Ada::allocation),
+    Rule(VARIANTS, 3, Ada::variant_operation),
     Rule(OVERLOADING, 1, Ada::overloaded_result),
     Rule(VARIABLES.and(BLOCKS), 5, Ada::block),
     Rule(IF, 9, Ada::if_statement),
@@ -25,6 +26,7 @@ const STATEMENTS: &[Rule<Ada, (), ()>] = &[
     Rule(SUBPROGRAMS.and(IF), 1, Ada::early_return),
     Rule(ALWAYS, 9, Ada::any_loop),
     Rule(ARRAYS, 9, Ada::array_loop),
+    Rule(ARRAYS, 3, Ada::bulk_loop),
     Rule(SUBTYPES.and(FOR), 12, Ada::open_array_loop),
     Rule(SUBPROGRAMS, 9, Ada::call_statement),
 ];
@@ -104,50 +106,6 @@ impl Ada {
         };
         let line = format!("{} {} := {source} {};", target.name, slice(), slice());
         self.cx.text.line(line);
-        Some(())
-    }
-
-    fn list_operation(&mut self, (): ()) -> Option<()> {
-        let list = self.writable(|ty| ty == Type::List)?.name;
-        let item = self.expression(Type::INTEGER, 1);
-        let change = match self.cx.dice.below(7) {
-            0 => format!("{list} := {list}.Rest;"),
-            1 if !self.here.is_pure => format!("{list}.Item := {item};"),
-            2 if self.has_hash() => {
-                self.walk_list(&list);
-                return Some(());
-            }
-            _ => {
-                self.cx.text.line(match self.is_core {
-                    true => format!("{list} := new Node'({item}, {list});"),
-                    false => format!(
-                        "declare\n   Head : List := new Node;\nbegin\n   \
-                         Head.Item := {item}; Head.Rest := {list}; {list} := Head;\nend;"
-                    ),
-                });
-                return Some(());
-            }
-        };
-        // A call within the item may empty the list.
-        let may_skip_test = self.dares(50);
-        let is_safe = !self.cx.has(EFFECTS) || !change.contains(" (");
-        (is_safe || may_skip_test).then_some(())?;
-        self.cx.text.line(match may_skip_test {
-            true => change,
-            false => format!("if {list} /= null then {change} end if;"),
-        });
-        Some(())
-    }
-
-    fn allocation(&mut self, (): ()) -> Option<()> {
-        let (pointer, pointee) =
-            (self.writable(|ty| ty == Type::Pointer)?.name, self.types.pointee?);
-        self.cx.fuel.buy(self.types.size(pointee))?;
-        let (name, value) = (self.types.name(pointee), self.aggregate(pointee, 1)?);
-        self.cx.text.line(match self.is_core {
-            true => format!("{pointer} := new {value};"),
-            false => format!("{pointer} := new {name}; {pointer}.all := {value};"),
-        });
         Some(())
     }
 

@@ -80,6 +80,7 @@ pub(super) struct Types {
     records: Vec<(String, Vec<(String, Type)>)>,
     pub(super) literals: Vec<String>,
     pub(super) pointee: Option<Type>,
+    pub(super) has_lists: bool,
     definitions: Vec<String>,
     is_core: bool,
 }
@@ -207,11 +208,8 @@ impl Types {
         if let Some(pointee) = self.pointee {
             self.definitions.push(format!("type Pointer is access {};", self.name(pointee)));
         }
-        self.definitions.push(
-            "type Node;\ntype List is access Node;\n\
-             type Node is record\n   Item : Integer;\n   Rest : List;\nend record;"
-                .into(),
-        );
+        self.definitions.push(super::structures::LIST.into());
+        self.has_lists = true;
         self.others.push(Type::List);
         self.others.extend(self.pointee.map(|_| Type::Pointer));
     }

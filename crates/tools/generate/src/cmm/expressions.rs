@@ -28,6 +28,7 @@ type Wanted = (Type, u32);
 const COMPOUND: &[Rule<Cmm, Wanted, Code>] = &[
     Rule(OPERATORS, 20, Cmm::arithmetic),
     Rule(OPERATORS, 8, Cmm::division),
+    Rule(OPERATORS, 2, Cmm::quotient_and_remainder),
     Rule(OPERATORS, 3, Cmm::unary),
     Rule(OPERATORS, 20, Cmm::comparison),
     Rule(OPERATORS, 12, Cmm::logic),
@@ -235,6 +236,13 @@ impl Cmm {
         let left = ty.is_number().then(|| self.expression(ty, depth))?;
         let operator = if ty.is_integer() { self.cx.dice.pick(&["/", "%"]) } else { "/" };
         Some(left.infix(operator, MULTIPLY, &self.divisor(ty, depth)))
+    }
+
+    /// Both of the same operands, which one division can give.
+    fn quotient_and_remainder(&mut self, (ty, _): Wanted) -> Option<Code> {
+        let dividend = ty.is_integer().then(|| self.variable(|other| other == ty))??.name;
+        let divisor = self.calmly(|cmm| cmm.divisor(ty, 0)).at(PREFIX);
+        Some(Code::new(ADD, format!("{dividend} / {divisor} - {dividend} % {divisor}")))
     }
 
     pub(super) fn divisor(&mut self, ty: Type, depth: u32) -> Code {

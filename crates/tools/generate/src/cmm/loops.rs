@@ -144,6 +144,18 @@ impl Cmm {
         Some(())
     }
 
+    /// A loop that only zeroes or copies, perhaps between parts of one array.
+    pub(super) fn bulk_loop(&mut self, (): ()) -> Option<()> {
+        let array = self.writable(Type::is_array).filter(|_| self.has_room())?;
+        let (element, length) = self.types.array(array.ty).filter(|array| !array.0.is_array())?;
+        (length <= self.cx.fuel.rounds()).then_some(())?;
+        let values = Interval::new(0, length - 1 - self.cx.dice.between(0, length.min(3) - 1));
+        self.counted_loop(values, |cmm, i| {
+            cmm.zero_or_copy((format!("{}[{i}]", array.name), element));
+        });
+        Some(())
+    }
+
     fn sweep(&mut self, place: String, ty: Type) {
         let Some((element, length)) = self.types.array(ty) else {
             for _ in 0..self.cx.dice.pick(&[1, 1, 1, 2, 3]) {

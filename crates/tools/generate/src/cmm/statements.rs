@@ -27,6 +27,7 @@ const STATEMENTS: &[Rule<Cmm, (), ()>] = &[
     Rule(WHILE, 3, Cmm::while_loop),
     Rule(FOR, 7, Cmm::for_loop),
     Rule(FOR.and(ARRAYS), 10, Cmm::array_loop),
+    Rule(FOR.and(ARRAYS), 3, Cmm::bulk_loop),
     Rule(RANGE_FOR, 2, Cmm::range_loop),
     Rule(FUNCTIONS, 8, Cmm::call_statement),
     Rule(NESTED, 2, Cmm::nested_function),
@@ -214,12 +215,12 @@ impl Cmm {
 
     /// A small integer and some of its values, close together or far apart.
     fn selection(&mut self) -> (Code, Vec<i64>) {
-        let count = self.cx.dice.between(3, 8);
+        let count = self.cx.dice.between(3, 12);
         let low = self.cx.dice.pick(&[0, 0, 0, 1, -3, 100]);
         let bounds = Interval::new(low, low + count + self.cx.dice.pick(&[0, 2, 20]));
         let mut labels = vec![];
         for _ in 0..count {
-            let is_far = self.cx.dice.chance(8);
+            let is_far = self.cx.dice.chance(4);
             let dice = &mut self.cx.dice;
             let label = if is_far { values::boundary(dice, 32) } else { bounds.sample(dice) };
             if !labels.contains(&label) {
@@ -243,7 +244,7 @@ impl Cmm {
 
     fn table_target(&mut self) -> Option<String> {
         let target = self.writable(Type::is_integer)?.name;
-        self.cx.dice.chance(40).then_some(target)
+        self.cx.dice.chance(50).then_some(target)
     }
 
     fn else_if_chain(&mut self, (): ()) -> Option<()> {
@@ -274,7 +275,7 @@ impl Cmm {
         for label in labels {
             self.cx.text.open(label + " {");
             self.arm(table.as_deref());
-            if self.cx.dice.chance(85) {
+            if table.is_some() || self.cx.dice.chance(80) {
                 self.cx.text.line("break;");
             }
             self.cx.text.close("}");

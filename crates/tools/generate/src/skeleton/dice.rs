@@ -58,3 +58,21 @@ impl Dice {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Dice;
+
+    #[test]
+    fn the_sequence_is_that_of_splitmix64() {
+        let mut dice = Dice(0);
+        assert_eq!([dice.bits(), dice.bits()], [0xe220_a839_7b1d_cdaf, 0x6e78_9e6a_a1b9_65f4]);
+    }
+
+    #[test]
+    fn a_weight_of_zero_is_never_chosen() {
+        let mut dice = Dice::new(1);
+        assert!((0..100).all(|_| matches!(dice.weighted(&[0, 3, 0, 1]), Some(1 | 3))));
+        assert_eq!(dice.weighted(&[0, 0]), None);
+    }
+}
