@@ -93,9 +93,10 @@ fn the_size_is_about_the_number_of_lines() {
 
 /// The words in many programs of one set.
 fn words(language: &str, set: &str) -> BTreeSet<String> {
-    let text: String = (0..60).map(|seed| program(language, seed, 80, set, false).text).collect();
+    let text: String = (0..20).map(|seed| program(language, seed, 120, set, false).text).collect();
     let code = text.lines().filter(|line| !line.contains("lectern generate"));
-    let outside_strings = code.flat_map(|line| line.split('"').step_by(2));
+    let quotes = ['"', if language == "viper" { '\'' } else { '"' }];
+    let outside_strings = code.flat_map(|line| line.split(quotes).step_by(2));
     outside_strings
         .flat_map(|part| part.split(|c: char| !c.is_alphabetic()))
         .map(Into::into)

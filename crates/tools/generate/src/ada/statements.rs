@@ -41,6 +41,11 @@ impl Ada {
         if self.choose(STATEMENTS, ()).is_none() {
             self.cx.text.line("null;");
         }
+        // Or most values would be overwritten unseen.
+        if self.cx.dice.chance(15) {
+            let variables = [(); 3].map(|()| self.writable(Type::is_printable));
+            self.absorb(&variables.into_iter().flatten().collect::<Vec<_>>());
+        }
     }
 
     /// Whether a statement of several lines may begin here.

@@ -40,6 +40,11 @@ impl Cmm {
         self.offer_mistakes(mistakes::MISTAKES);
         self.cx.fuel.spend(2);
         self.choose(STATEMENTS, ());
+        // Or most values would be overwritten unseen.
+        if self.cx.dice.chance(12) {
+            let variable = self.writable(Type::is_scalar);
+            self.absorb(variable.as_slice());
+        }
     }
 
     /// Whether a statement of several lines may begin here.

@@ -163,7 +163,7 @@ impl Viper {
                 self.statement();
             }
         }
-        self.absorb();
+        self.absorb(self.scopes.innermost());
         if function.branches > 0 {
             self.recurse(partner);
         } else if self.has_hash() && (function.result != Some(Type::Int) || lines == 0) {

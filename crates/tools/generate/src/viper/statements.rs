@@ -51,6 +51,11 @@ impl Viper {
         self.offer_mistakes(MISTAKES);
         self.cx.fuel.spend(2);
         self.choose(STATEMENTS, ());
+        // Or most values would be overwritten unseen.
+        if self.cx.dice.chance(15) {
+            let variable = self.scopes.pick_writable(&mut self.cx.dice, |_| true);
+            self.absorb(variable.into_iter().collect());
+        }
     }
 
     fn has_room(&self) -> bool {
@@ -65,7 +70,7 @@ impl Viper {
         for _ in 0..self.cx.dice.between(1, 4) {
             self.statement();
         }
-        self.absorb();
+        self.absorb(self.scopes.innermost());
         self.blocks -= 1;
         self.scopes.close();
     }
@@ -80,9 +85,11 @@ impl Viper {
         }
     }
 
-    /// Folds the variables of the innermost scope into `hash`.
-    pub(super) fn absorb(&mut self) {
-        let variables = if self.has_hash() { self.scopes.innermost() } else { vec![] };
+    /// Folds the variables into `hash`.
+    pub(super) fn absorb(&mut self, variables: Vec<Variable<Type>>) {
+        if !self.has_hash() {
+            return;
+        }
         let mut integers = vec![];
         for Variable { name, ty, .. } in variables.into_iter().filter(|v| v.writable) {
             self.cx.fuel.spend(1);
