@@ -9,6 +9,9 @@ use crate::effects::Effects;
 use crate::graph::Graph;
 use crate::{Level, Options, Watcher};
 
+/// A larger function is taken to be cold. It outgrows the caches, so each pass costs it twice as much.
+const MOST_VALUES: usize = 600_000;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Pass {
     pub name: &'static str,
@@ -230,7 +233,7 @@ impl Worker {
         let graph = &mut self.graph;
         graph.invalidate();
         let mut cx = Context { decls, options, effects, graph, notes, wants_follow_up: false };
-        let is_cold = decls.functions[function.id].is_cold;
+        let is_cold = decls.functions[function.id].is_cold || function.values.len() > MOST_VALUES;
         let is_idle =
             |pass: &Pass| pass.unless_cold && is_cold || pass.unless_read && options.for_reader;
         fault::in_function(decls, function.id, || {
