@@ -99,6 +99,8 @@ pub(crate) enum Command {
         #[arg(short = 'd', value_name = "DIR")]
         folder: Option<PathBuf>,
     },
+    Completions(crate::install::Completions),
+    Man(crate::install::Man),
 }
 
 impl Command {

@@ -3,6 +3,7 @@
 mod arguments;
 mod fault;
 mod generate;
+mod install;
 mod memory;
 
 use std::io::{self, Write};
@@ -64,6 +65,8 @@ fn perform(command: Command) -> Result<u8, Error> {
         Command::Course(course) => return course.run(),
         Command::Generate(generate) => generate.run()?,
         Command::Reduce(arguments) => arguments.run()?,
+        Command::Completions(completions) => completions.run()?,
+        Command::Man(man) => man.run()?,
         Command::Check { source } => {
             compile(&source, Options::default(), Compilation::check)?;
         }

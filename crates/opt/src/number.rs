@@ -302,7 +302,7 @@ struct TwinTable {
 
 impl TwinTable {
     const MOST_PROBES: usize = 32;
-const SPREAD_BITS: u32 = 13;
+    const SPREAD_BITS: u32 = 13;
 
     fn reset(&mut self, insts: usize) {
         self.slots.clear();
@@ -330,8 +330,8 @@ const SPREAD_BITS: u32 = 13;
                 .wrapping_add((arg.index() as u64 + 1).wrapping_mul(arg.index() as u64 + MIX));
         }
         // Neighbours in the code get slots near each other, which keeps a large table in the cache.
-let latest = operands(inst).iter().max().map_or(0, |arg| arg.index());
-let start = 2 * latest + (hash.wrapping_mul(MIX) >> (64 - Self::SPREAD_BITS)) as usize;
+        let latest = operands(inst).iter().max().map_or(0, |arg| arg.index());
+        let start = 2 * latest + (hash.wrapping_mul(MIX) >> (64 - Self::SPREAD_BITS)) as usize;
         let mut probes =
             (start..start + Self::MOST_PROBES).map(|slot| slot & (self.slots.len() - 1));
         probes.find(|&slot| {
