@@ -62,7 +62,7 @@ pub(crate) enum Command {
         tuning: Tuning,
     },
     /// Stand in for a course's own program, in its exact formats
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Example:\n  lectern course ncku test.cpp Main.j")]
     Course(lectern_course::Course),
     /// Write a random program that is well typed, ends soon and prints what it computes
     Generate(crate::generate::Generate),

@@ -22,10 +22,13 @@ pub enum Course {
     )]
     P523(p523::Arguments),
     /// Stanford's COOL lexer: the tokens of the files
+    #[command(after_help = "Example:\n  lectern course cool-lexer list.cl main.cl | ./parser")]
     CoolLexer(cool::Arguments),
     /// Stanford's COOL parser: tokens on standard input, to a syntax tree
+    #[command(after_help = "Example:\n  ./lexer main.cl | lectern course cool-parser")]
     CoolParser(cool::Arguments),
     /// Stanford's COOL semantic phase: a syntax tree on standard input, to a typed one
+    #[command(after_help = "Example:\n  ./lexer main.cl | ./parser | lectern course cool-semant")]
     CoolSemant(cool::Arguments),
     /// The Viper labs' semantic analyser: the typed tree, or the errors
     #[command(after_help = "Example:\n  lectern course viper --lab 6 grading/arith.vp")]
