@@ -64,8 +64,11 @@ impl<'a, 'f> Group<'a, 'f> {
             group.lanes.pos = group.lanes.function[inst].pos;
             group.write(inst, value, mask)?;
         }
-        let nexts = carried.reductions.iter().map(|reduction| &group.values[&reduction.next]);
-        Ok(nexts.flat_map(|next| next.values.clone()).collect())
+        let mut partials = vec![];
+        for reduction in &carried.reductions {
+            partials.extend(group.get(reduction.next)?.values);
+        }
+        Ok(partials)
     }
 
     /// How many rounds from the group's first the lowest lane is.
