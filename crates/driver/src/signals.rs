@@ -47,3 +47,27 @@ mod implementation {
         work()
     }
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::process::ExitStatusExt;
+    use std::process::Command;
+
+    use nix::sys::signal::{Signal, raise};
+
+    /// Starts itself again, to have a process that it can end.
+    #[test]
+    fn a_signal_waits_for_the_work_and_then_ends_the_process() {
+        if std::env::var_os("IS_INTERRUPTED").is_some() {
+            return super::uninterrupted(|| {
+                raise(Signal::SIGTERM).unwrap();
+                eprint!("finished");
+            });
+        }
+        let mut again = Command::new(std::env::current_exe().unwrap());
+        again.args(["a_signal_waits", "--nocapture"]).env("IS_INTERRUPTED", "1");
+        let output = again.output().unwrap();
+        assert_eq!(output.stderr, b"finished");
+        assert_eq!(output.status.signal(), Some(Signal::SIGTERM as i32));
+    }
+}

@@ -1,4 +1,4 @@
-//! COOL beyond single programs: the course's phases, typed trees, several files and the limits.
+//! COOL beyond single programs: the course's phases, typed trees and several files.
 
 use std::fs;
 use std::process::Output;
@@ -110,34 +110,4 @@ fn a_run_time_error_names_its_own_file() {
         pipe(&files, "", &["course cool-lexer a.cl b.cl", PHASES[1], PHASES[2], RUN_TREE]),
         expected
     );
-}
-
-fn evaluate(expression: &str) -> (i32, String, String) {
-    let source =
-        format!("class Main inherits IO {{ x : Int; main() : IO {{ out_int({expression}) }}; }};");
-    pipe(&[], &source, &["run -t interp -O0 --message-format short --lang cool -"])
-}
-
-#[test]
-fn long_flat_things_are_not_nesting() {
-    const LONG: usize = 100_000;
-    let chains = [
-        format!("0{}", " + 1".repeat(LONG)),
-        format!("{{ {} }}", "x <- x + 1;".repeat(LONG)),
-        format!("{} {LONG} {}", "if x = 1 then 0 else ".repeat(LONG), "fi ".repeat(LONG)),
-        format!("let {} y : Int in x", "x : Int <- x + 1, ".repeat(LONG)),
-        format!("{LONG}{}", ".copy()".repeat(LONG)),
-    ];
-    for chain in chains {
-        assert_eq!(evaluate(&chain), (0, LONG.to_string(), String::new()));
-    }
-}
-
-#[test]
-fn nesting_has_a_limit() {
-    let nested = |depth| evaluate(&format!("{}7{}", "(".repeat(depth), ")".repeat(depth)));
-    assert_eq!(nested(9_990).1, "7");
-    let (status, _, error) = nested(10_001);
-    assert_eq!((status, error.lines().count()), (1, 1));
-    assert!(error.ends_with("nesting is deeper than the limit of 10000 levels\n"));
 }

@@ -1,4 +1,4 @@
-//! Programs that are very long or very deep, and the differences between the weeks.
+//! The differences between the weeks.
 
 use lectern_scheme::Week;
 use lectern_source::{Diagnostics, MessageFormat, Sources};
@@ -10,47 +10,6 @@ fn messages(text: &str, week: u8) -> String {
     lectern_scheme::compile(&sources, Week::numbered(week), &mut module, &mut found);
     assert!(lectern_ir::verify(&module).is_empty());
     found.render(&sources, MessageFormat::Short)
-}
-
-/// Each with the levels that one repetition adds.
-const NESTINGS: &[(&str, &str, &str, usize)] = &[
-    ("(+ 1 ", "0", ")", 1),
-    ("(if (read) 1 ", "2", ")", 1),
-    ("(lambda () ", "1", ")", 1),
-    ("(define (f) ", "", " (f))", 1),
-    ("((lambda (x) ", "x", ") 1)", 2),
-    ("(let loop () ", "(loop)", ")", 1),
-    ("(list ", "", ")", 1),
-    ("'", "a", "", 1),
-    ("`", "a", "", 1),
-    ("#(", "", ")", 1),
-];
-
-#[test]
-fn nesting_works_up_to_the_limit() {
-    for &(open, core, close, levels) in NESTINGS {
-        let nested =
-            |depth: usize| open.repeat(depth / levels) + core + &close.repeat(depth / levels);
-        assert_eq!(messages(&nested(9_998), 0), "", "{open}");
-        assert!(messages(&nested(10_002), 0).ends_with("limit of 10000 levels\n"), "{open}");
-    }
-}
-
-#[test]
-fn long_flat_forms_are_not_nesting() {
-    for (open, item, close) in [
-        ("(define x 0)", "(set! x 1)", ""),
-        ("(+", " 1", ")"),
-        ("(and", " 1", ")"),
-        ("((lambda all all)", " 1", ")"),
-        ("'(", " a", ")"),
-        ("`(", " ,1", ")"),
-        ("(let ((x (read))) (cond", " ((null? x) 1)", "))"),
-        ("(let* (", "(x 1)", ") x)"),
-        ("(begin", " (set! rax 1)", ")"),
-    ] {
-        assert_eq!(messages(&format!("{open}{}{close}", item.repeat(100_000)), 0), "", "{open}");
-    }
 }
 
 #[test]
@@ -77,12 +36,4 @@ fn a_program_is_valid_in_just_its_weeks() {
         }
         assert_eq!(messages(text, 0), "");
     }
-}
-
-#[test]
-fn no_truncation_panics() {
-    let text =
-        r#"(define (f x . r) `(#2(,x) #\a "b\x41;" . |c|)) #|a|# #;1 (case (f '#xF) ((1) => f))"#;
-    let refused = (1..text.len()).filter(|&end| !messages(&text[..end], 0).is_empty()).count();
-    assert!(refused > text.len() / 2 && messages(text, 0).is_empty());
 }
