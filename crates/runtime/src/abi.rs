@@ -127,5 +127,5 @@ pub const OUTPUT_BYTES: usize = 8;
 
 /// Where the search for a return address starts, before masking.
 pub fn site_hash(return_address: u32) -> u32 {
-    return_address.wrapping_mul(0x9E37_79B1).rotate_left(16)
+    (u64::from(return_address).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
 }

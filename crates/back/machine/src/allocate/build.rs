@@ -11,6 +11,9 @@ use crate::{Code, Inst, Op, Operand, Passed, Reg, RegSet, Registers, Target, Tie
 /// Edges grow with the square of the pressure, so beyond this many live values the cheaper half is
 /// spilled without colouring.
 const HIGHEST_PRESSURE: usize = 64;
+/// The same for a function with more than so many virtual registers.
+const HIGHEST_PRESSURE_IF_HUGE: usize = 28;
+const HUGE: usize = 50_000;
 
 #[derive(Clone, Copy)]
 pub(super) enum Hint {
@@ -90,14 +93,21 @@ impl Allocator {
             None => sets[data.kind.class() as usize],
         }));
         self.weigh(code, registers);
+        let most =
+            if code.vregs.len() > HUGE { HIGHEST_PRESSURE_IF_HUGE } else { HIGHEST_PRESSURE };
         for (block, data) in &code.blocks {
             self.live.reset(code.vregs.len());
             liveness.live_out(code, block).for_each(|vreg| self.make_live(vreg));
             for inst in code.insts_of(block).iter().rev() {
-                if self.live.members().len() > HIGHEST_PRESSURE {
-                    self.relieve_pressure();
+                if self.live.members().len() > most {
+                    self.relieve_pressure(most / 2);
                 }
-                self.add_edges(code, inst, data.frequency);
+                // After a spill the graph will not be used, and the walk only looks for more.
+                match inst.result {
+                    _ if self.spills.is_empty() => self.add_edges(code, inst, data.frequency),
+                    Some(result) => self.live.remove(result),
+                    None => {}
+                }
                 code.uses(inst).for_each(|used| self.make_live(used));
             }
         }
@@ -115,10 +125,10 @@ impl Allocator {
         !self.graph.nodes[vreg.index()].allowed.is_empty()
     }
 
-    fn relieve_pressure(&mut self) {
+    fn relieve_pressure(&mut self, kept: usize) {
         let mut live = self.live.members().to_vec();
         live.sort_by_key(|vreg| (self.graph.nodes[vreg.index()].spill_cost.to_bits(), *vreg));
-        for &vreg in &live[..live.len() - HIGHEST_PRESSURE / 2] {
+        for &vreg in &live[..live.len() - kept] {
             self.live.remove(vreg);
             self.graph.nodes[vreg.index()].allowed = RegSet::EMPTY;
             self.spills.push((vreg, vreg));
