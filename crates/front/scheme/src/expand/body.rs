@@ -48,12 +48,14 @@ impl<'a> Expander<'a, '_> {
             return self.sequence(&parts);
         }
         self.scoped(|this| {
-            let mut items = vec![];
+            let (mut items, outer_marks) = (vec![], this.record_marks.len());
             this.scan(forms, &mut items);
             if let Some(last) = items.last().filter(|last| last.var.is_some()) {
                 this.error(last.form, "a body must end with an expression, not a definition");
             }
-            this.items(&items)
+            let mut parts = this.record_marks.split_off(outer_marks);
+            parts.push(this.items(&items));
+            this.sequence(&parts)
         })
     }
 

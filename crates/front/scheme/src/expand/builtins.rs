@@ -1,14 +1,18 @@
 //! Calls of the built-in procedures, and those procedures as values.
 
-use super::{Expander, USER};
+use super::{Dialect, Expander, USER};
 use crate::primitives::{Operator, Part, Prim};
-use crate::program::{Constant, Expr, Exprs, Lambda, Op, Procedure, Role, Site};
+use crate::program::{Constant, Expr, Exprs, Lambda, Op, Procedure, Role, Site, Var};
 use crate::read::{Datum, Form, Symbol};
 
 const OUTPUT_PROCEDURES: [&str; 5] = ["display", "write", "newline", "write-char", "write-string"];
 
 /// A vector of up to this constant length is filled without a loop.
 const SHORT_VECTOR: i64 = 8;
+
+/// One procedure has so many operands of built-in procedures worked on in place. Its further calls
+/// go to shared copies, in a tenth of the code: a loop is a procedure of its own, so they run once.
+const MOST_OPERANDS_IN_PLACE: usize = 10_000;
 
 /// A primitive, some clauses in the library, or both.
 #[derive(Clone, Copy)]
@@ -53,7 +57,41 @@ impl<'a> Expander<'a, '_> {
             }
         }
         let arguments = self.exprs(operands);
+        if self.context == USER && self.dialect == Dialect::Everyday {
+            self.operands_in_place += arguments.len();
+            if self.operands_in_place > MOST_OPERANDS_IN_PLACE {
+                return self.shared_call(builtin, &arguments);
+            }
+        }
         self.builtin_call(builtin, &arguments)
+    }
+
+    fn shared_call(&mut self, builtin: Builtin<'a>, arguments: &[Expr]) -> Expr {
+        match (builtin.primitive, arguments) {
+            (Some((Prim::Arithmetic(_), _)), [first, rest @ ..]) if rest.len() > 1 => {
+                rest.iter().fold(*first, |left, &right| self.shared_call(builtin, &[left, right]))
+            }
+            _ if arguments.len() > 3 => self.builtin_call(builtin, arguments),
+            _ => {
+                let var = self.shared_copy(builtin, arguments.len());
+                let callee = self.read(var);
+                self.call(callee, arguments)
+            }
+        }
+    }
+
+    fn shared_copy(&mut self, builtin: Builtin<'a>, count: usize) -> Var {
+        let key = (builtin.name.text, count);
+        if let Some(&var) = self.library.copies.get(&key) {
+            return var;
+        }
+        let (var, site) = (self.temporary(), Site::default());
+        let lambda = self
+            .template(site, count, false, |this, operands| this.builtin_call(builtin, operands));
+        (self.program[lambda].name, self.program[lambda].role) = (Some(builtin.name), Role::Plain);
+        self.bind_in_library(var, lambda);
+        self.library.copies.insert(key, var);
+        var
     }
 
     /// A call that the expander itself needs.

@@ -42,6 +42,8 @@ pub(super) struct Library<'a> {
     vars: FxHashMap<(&'a str, usize), Var>,
     /// The procedures that stand for built-in names used as values.
     pub values: FxHashMap<&'a str, Var>,
+    /// The copies of built-in procedures that very long bodies call, by name and count of arguments.
+    pub copies: FxHashMap<(&'a str, usize), Var>,
     /// The first procedure of the `Fix` that binds them all.
     group: Option<Lambda>,
     contexts: u32,
@@ -67,8 +69,8 @@ impl<'a> Library<'a> {
                 debug_assert!(earlier.is_none(), "the clauses of `{name}` are apart");
             }
         }
-        let (definitions, vars, values) = Default::default();
-        Library { texts, definitions, vars, values, group: None, contexts: 0 }
+        let (definitions, vars, values, copies) = Default::default();
+        Library { texts, definitions, vars, values, copies, group: None, contexts: 0 }
     }
 
     pub(super) fn has(&self, name: &str) -> bool {

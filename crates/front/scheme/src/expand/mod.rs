@@ -54,7 +54,11 @@ struct Expander<'a, 'r> {
     /// The site of the expressions being made.
     site: Site<'a>,
     lambda_depth: u32,
+    /// How many operands the innermost procedure has given to built-in procedures.
+    operands_in_place: usize,
     bodies: Vec<body::Body>,
+    /// The definitions of the marks of the record types in the bodies being scanned.
+    record_marks: Vec<Expr>,
     library: Library<'a>,
     /// The definitions of quoted data and of the library's variables, which run first.
     prologue: Vec<Expr>,
@@ -111,7 +115,9 @@ impl<'a, 'r> Expander<'a, 'r> {
             context: USER,
             site: Site::default(),
             lambda_depth: 0,
+            operands_in_place: 0,
             bodies: vec![],
+            record_marks: vec![],
             library: Library::new(),
             prologue: vec![],
             symbols: vec![],
@@ -285,12 +291,14 @@ impl<'a, 'r> Expander<'a, 'r> {
         let lambda =
             self.program.lambdas.push(Procedure { offset, has_rest, ..Default::default() });
         self.lambda_depth += 1;
+        let outer_operands = std::mem::take(&mut self.operands_in_place);
         self.scoped(|this| {
             let params: smallvec::SmallVec<_> =
                 names.map(|name| this.declare(name, None)).collect();
             this.program[lambda].body = with_stack(|| body(this, &params));
             this.program[lambda].params = params;
         });
+        self.operands_in_place = outer_operands;
         self.lambda_depth -= 1;
         if self.program[lambda].required() > MOST_ARGUMENTS {
             self.take_arguments_as_list(lambda);
