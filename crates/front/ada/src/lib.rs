@@ -26,6 +26,7 @@ use lectern_source::{
 
 use ast::Tree;
 use check::Checked;
+use parser::Shape;
 
 const ONE_FILE: &str = "an Ada program is a single file here";
 
@@ -99,12 +100,22 @@ fn analyse<'a>(
 ) -> Option<(&'a SourceFile, Tree, Checked)> {
     let file = sources.only_file(ONE_FILE, diagnostics)?;
     let tokens = lexer::tokenize(file, dialect, diagnostics);
-    let parser::Parsed { tree, names, is_worth_checking } =
+    let parser::Parsed { tree, names, shape } =
         parser::parse(file, &tokens, dialect, extent, diagnostics);
     drop(tokens);
-    let checked =
-        is_worth_checking.then(|| check::check(&tree, names, file, dialect, diagnostics))?;
-    Some((file, tree, checked))
+    if shape == Shape::Sure {
+        let checked = check::check(&tree, names, file, dialect, false, diagnostics);
+        return Some((file, tree, checked));
+    }
+    if shape == Shape::InDoubt {
+        // All is declared before its use, so the lines before the first error stand on their own.
+        let line = |span| file.locate(span).line;
+        let first = diagnostics.all().iter().map(|error| line(error.span)).min()?;
+        let mut found = Diagnostics::default();
+        check::check(&tree, names, file, dialect, true, &mut found);
+        diagnostics.extend(found.all().iter().filter(|it| line(it.span.after()) < first).cloned());
+    }
+    None
 }
 
 impl Dialect {

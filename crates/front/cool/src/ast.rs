@@ -4,6 +4,7 @@ use std::ops::Index;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use lectern_source::{Name, Names, Span};
+use rustc_hash::FxHashSet;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ExprId(u32);
@@ -47,6 +48,8 @@ pub struct Tree {
     pub classes: Vec<Class>,
     pub exprs: PrimaryMap<ExprId, Expr>,
     pub variables: PrimaryMap<VariableId, Declaration>,
+    /// The names in the text that syntax errors left out, which may have declared them.
+    pub lost_names: FxHashSet<Name>,
 }
 
 #[derive(Clone, Copy)]

@@ -16,6 +16,7 @@ use lectern_source::{Diagnostics, Extent, Location, Sources, Span};
 
 use ast::Tree;
 use check::ErrorKind;
+use lexer::{Fault, Kind};
 pub use lower::lower;
 use parser::Recovery;
 use program::Program;
@@ -65,8 +66,14 @@ pub fn analyse(
     extent: Extent,
     diagnostics: &mut Diagnostics,
 ) -> Option<Program> {
-    let tree = parse(sources, extent, diagnostics)?;
-    analyse_tree(tree, extent, diagnostics)
+    match parse(sources, extent, diagnostics) {
+        Ok(tree) => analyse_tree(tree, extent, diagnostics),
+        Err(remains) => {
+            // The main program may be among what is missing, as it may in a fragment.
+            check_tree(*remains?, Extent::Fragment, diagnostics);
+            None
+        }
+    }
 }
 
 /// As [`analyse`], for a program that is parsed already.
@@ -82,19 +89,33 @@ fn check_tree(tree: Tree, extent: Extent, diagnostics: &mut Diagnostics) -> (Pro
             !matches!(error.kind, ErrorKind::NoMainClass | ErrorKind::NoMainMethod)
         });
     }
+    errors.retain(|error| match error.kind {
+        ErrorKind::UndefinedParent(name)
+        | ErrorKind::UndefinedClass(_, name)
+        | ErrorKind::Undeclared { name, .. }
+        | ErrorKind::UndefinedMethod { name, .. } => !program.tree.lost_names.contains(&name),
+        _ => true,
+    });
     explain::static_errors(&program, &errors, diagnostics);
     (program, errors.is_empty())
 }
 
-/// A tree with parts missing would only give false errors later, so there is none then.
-fn parse(sources: &Sources, extent: Extent, diagnostics: &mut Diagnostics) -> Option<Tree> {
+/// After an error it gives what remains of the tree, unless a comment or a string that went wrong
+/// may have swallowed a declaration.
+fn parse(
+    sources: &Sources,
+    extent: Extent,
+    diagnostics: &mut Diagnostics,
+) -> Result<Tree, Option<Box<Tree>>> {
     let errors_before = diagnostics.error_count();
-    let mut tree = Tree::default();
+    let (mut tree, mut is_worth_checking) = (Tree::default(), extent == Extent::Program);
     for file in sources.files() {
         let mut tokens = lexer::tokenize(file, &mut tree.symbols);
+        let swallows = |kind| matches!(kind, Kind::Error(fault) if fault != Fault::Stray);
+        is_worth_checking &= !tokens.iter().any(|token| swallows(token.kind));
         explain::lexical_errors(file, &mut tokens, diagnostics);
         if tokens.len() > 1 {
-            let has_class = tokens.iter().any(|token| token.kind == lexer::Kind::Class);
+            let has_class = tokens.iter().any(|token| token.kind == Kind::Class);
             let errors = match extent {
                 Extent::Fragment if !has_class => parser::parse_fragment(&tokens, &mut tree),
                 _ => parser::parse(&tokens, &mut tree, Recovery::Balanced),
@@ -102,5 +123,8 @@ fn parse(sources: &Sources, extent: Extent, diagnostics: &mut Diagnostics) -> Op
             explain::syntax_errors(file, &tokens, &errors, diagnostics);
         }
     }
-    (diagnostics.error_count() == errors_before).then_some(tree)
+    match diagnostics.error_count() == errors_before {
+        true => Ok(tree),
+        false => Err(is_worth_checking.then(|| tree.into())),
+    }
 }

@@ -22,7 +22,7 @@ pub fn show(sources: &Sources, stage: Stage, diagnostics: &mut Diagnostics) -> O
         };
         return Some(files.map(dump).collect());
     }
-    let tree = crate::parse(sources, Extent::Fragment, diagnostics)?;
+    let tree = crate::parse(sources, Extent::Fragment, diagnostics).ok()?;
     Some(match stage {
         Stage::Cst => (files.enumerate())
             .map(|(index, file)| {

@@ -97,7 +97,7 @@ impl Checker<'_> {
         span: Span,
     ) {
         let gaps = coverage.gaps(range);
-        if !gaps.is_empty() && !coverage.is_in_doubt {
+        if !gaps.is_empty() && !coverage.is_in_doubt && !self.is_cut_off {
             let mut listed: Vec<String> =
                 gaps.iter().take(MOST_GAPS).map(|&gap| self.spell_range(ty, gap)).collect();
             listed.extend((gaps.len() > MOST_GAPS).then(|| "...".to_owned()));

@@ -200,6 +200,9 @@ impl Checker<'_> {
     /// Reports what a scope has declared and left unfinished. Bodies may yet follow a package's
     /// specification.
     pub(super) fn require_completions(&mut self, scope: ScopeId, needs_bodies: bool) {
+        if self.is_cut_off {
+            return;
+        }
         for at in 0..self.symbols.scopes[scope].entities.len() {
             let id = self.symbols.scopes[scope].entities[at];
             let missing = match self.kind_of(id) {

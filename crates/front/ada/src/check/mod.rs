@@ -72,6 +72,8 @@ struct Checker<'a> {
     uncompleted: usize,
     /// After a faulty `with` or `use` clause, an undeclared name is no news.
     has_lost_names: bool,
+    /// The tree is sound only up to a syntax error, and what seems missing may come after that.
+    is_cut_off: bool,
     labels: u32,
     statement_labels: FxHashMap<ast::StmtId, (scopes::EntityId, LabelId)>,
     undeclared: FxHashSet<Name>,
@@ -100,6 +102,7 @@ pub(crate) fn check(
     mut names: Names,
     file: &SourceFile,
     dialect: Dialect,
+    is_cut_off: bool,
     diagnostics: &mut Diagnostics,
 ) -> Checked {
     let count = tree.exprs.len();
@@ -127,6 +130,7 @@ pub(crate) fn check(
         assigned_value: None,
         uncompleted: 0,
         has_lost_names: false,
+        is_cut_off,
         labels: 0,
         statement_labels: FxHashMap::default(),
         undeclared: FxHashSet::default(),

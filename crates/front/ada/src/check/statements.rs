@@ -134,6 +134,7 @@ impl Checker<'_> {
                 let condition = condition.map(|condition| self.condition(condition));
                 StmtKind::Jump(exit?, condition)
             }
+            ast::StmtKind::Goto(_) if self.is_cut_off => return None,
             ast::StmtKind::Goto(label) => {
                 StmtKind::Jump(self.jump_target(label, Labelled::Statement)?, None)
             }

@@ -91,7 +91,7 @@ impl Checker<'_> {
             Frame { subprogram: id, result: Some(result), ..Frame::default() },
         );
         let block = self.block(body);
-        if result != TypeId::VOID && !self.frame.has_return {
+        if result != TypeId::VOID && !self.frame.has_return && !self.is_cut_off {
             self.error(
                 heading.name.span,
                 format!("the function `{}` has no `return`", self.spell(heading.name.span)),

@@ -20,7 +20,16 @@ pub(crate) struct Parsed {
     pub tree: Tree,
     /// In lower case.
     pub names: Names,
-    pub is_worth_checking: bool,
+    pub shape: Shape,
+}
+
+/// How far the tree can be trusted to have the shape that the writer meant.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Sure,
+    /// Only up to the first error.
+    InDoubt,
+    Lost,
 }
 
 struct Parser<'a> {
@@ -67,9 +76,13 @@ pub(crate) fn parse(
         Dialect::Core => parser.compilation_unit(),
     }
     let Parser { cursor, tree, names, is_damaged, diagnostics, .. } = parser;
-    let is_worth_checking = !(is_damaged || cursor.gave_up() || cursor.is_recovering());
+    let shape = match is_damaged || cursor.is_recovering() {
+        _ if cursor.gave_up() => Shape::Lost,
+        true => Shape::InDoubt,
+        false => Shape::Sure,
+    };
     diagnostics.extend(cursor.into_errors());
-    Parsed { tree, names, is_worth_checking }
+    Parsed { tree, names, shape }
 }
 
 impl Parser<'_> {

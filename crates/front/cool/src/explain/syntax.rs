@@ -39,7 +39,7 @@ pub(crate) fn lexical_errors(
         let is_second_half = fault == Fault::NewlineInString
             && open_string_line.replace(line).is_some_and(|first| first + 1 == line);
         if !is_second_half {
-            found.push(lexical_error(fault, span, file.slice(span)));
+            found.push(lexical_error(fault, span));
         }
         true
     });
@@ -58,7 +58,7 @@ fn advise_on_stray(error: Diagnostic, byte: u8) -> Diagnostic {
     error.help(help)
 }
 
-fn lexical_error(fault: Fault, span: Span, text: &[u8]) -> Diagnostic {
+fn lexical_error(fault: Fault, span: Span) -> Diagnostic {
     let opener = |length| Span { end: span.start + length, ..span };
     let last_byte = Span { start: span.end - 1, ..span };
     match fault {
@@ -66,10 +66,6 @@ fn lexical_error(fault: Fault, span: Span, text: &[u8]) -> Diagnostic {
         Fault::UnopenedComment => Diagnostic::error(span, "this `*)` closes no comment"),
         Fault::EndInComment => Diagnostic::error(opener(2), "this comment has no closing `*)`")
             .help("comments nest, so each `(*` inside it needs a `*)` too"),
-        Fault::NewlineInString if text.ends_with(b"\\\r\n") => {
-            Diagnostic::error(last_byte, "a `\\` cannot continue a string past a Windows line end")
-                .help("it escapes only the carriage return; save the file with LF line ends")
-        }
         Fault::NewlineInString => Diagnostic::error(last_byte, "the line ends inside a string")
             .related(opener(1), "the string starts here")
             .help("close it with `\"`, and write `\\n` for a line break"),

@@ -42,7 +42,8 @@ pub enum Wanted {
     LessNesting,
 }
 
-/// Adds the classes in `tokens` to the tree, which is of no further use if there are errors.
+/// Adds the classes in `tokens` to the tree. With [`Recovery::Balanced`], those are the ones that
+/// came through, less their faulty features; otherwise errors leave the tree of no use.
 pub fn parse(tokens: &[Token<Kind>], tree: &mut Tree, recovery: Recovery) -> Vec<SyntaxError> {
     let mut parser = Parser::new(tokens, tree, recovery);
     parser.program();
@@ -63,12 +64,15 @@ struct Failed;
 type Parsed<T> = Result<T, Failed>;
 
 struct Parser<'a> {
+    tokens: &'a [Token<Kind>],
     cursor: Cursor<'a, Kind>,
     tree: &'a mut Tree,
     object: Name,
     this: Name,
     recovery: Recovery,
     errors: Vec<SyntaxError>,
+    /// How many errors there were, with those that did not count.
+    failures: usize,
     /// The position of the first token at which an error counts again.
     quiet_until: usize,
     /// How many `{` and `case` are open in this class.
@@ -81,12 +85,14 @@ impl<'a> Parser<'a> {
     fn new(tokens: &'a [Token<Kind>], tree: &'a mut Tree, recovery: Recovery) -> Parser<'a> {
         tree.exprs.reserve(tokens.len() / 2);
         Parser {
+            tokens,
             cursor: Cursor::new(tokens),
             object: tree.symbols.name("Object"),
             this: tree.symbols.name("self"),
             tree,
             recovery,
             errors: vec![],
+            failures: 0,
             quiet_until: 0,
             open: 0,
             is_balanced: None,
@@ -97,12 +103,16 @@ impl<'a> Parser<'a> {
     fn program(&mut self) {
         loop {
             (self.open, self.is_balanced) = (0, None);
+            let start = self.cursor.position();
             match self.terminated(Self::class) {
                 Ok(class) => self.tree.classes.push(class),
                 Err(Failed) if self.recovery == Recovery::Panic => {
                     let _ = self.skip_past(&[Kind::Semicolon]);
                 }
-                Err(Failed) => self.skip_to_class(),
+                Err(Failed) => {
+                    self.skip_to_class();
+                    self.lose_names_since(start);
+                }
             }
             if self.cursor.at(Kind::End) {
                 return;
@@ -121,10 +131,18 @@ impl<'a> Parser<'a> {
         self.expect(Kind::LeftBrace)?;
         let features = match self.cursor.at(Kind::RightBrace) {
             true => vec![],
-            false => self.items(Kind::RightBrace, Self::feature)?,
+            false => self.items(Kind::RightBrace, Self::sound_feature)?,
         };
         let end = self.expect(Kind::RightBrace)?;
         Ok(Class { name, parent, features, span: start.to(end) })
+    }
+
+    /// A feature that has lost a statement or a branch might have another type, so it goes whole.
+    fn sound_feature(&mut self) -> Parsed<Feature> {
+        let failures = self.failures;
+        let feature = self.feature()?;
+        let is_sound = self.failures == failures || self.recovery == Recovery::Panic;
+        if is_sound { Ok(feature) } else { Err(Failed) }
     }
 
     /// feature = ID formals ":" TYPE "{" expr "}" | ID ":" TYPE ["<-" expr]
@@ -185,9 +203,16 @@ impl<'a> Parser<'a> {
     fn items<T>(&mut self, closer: Kind, item: impl Fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
         let (mut items, level) = (vec![], self.open);
         loop {
+            let start = self.cursor.position();
             match self.terminated(&item) {
                 Ok(item) => items.push(item),
-                Err(Failed) => self.skip_item(level, closer)?,
+                Err(Failed) => {
+                    self.skip_item(level, closer)?;
+                    // One bracket deep, the items are features.
+                    if level == 1 {
+                        self.lose_names_since(start);
+                    }
+                }
             }
             if self.cursor.at(closer) {
                 return Ok(items);
@@ -231,11 +256,20 @@ impl<'a> Parser<'a> {
 
     #[cold]
     fn fail<T>(&mut self, wanted: Wanted) -> Parsed<T> {
+        self.failures += 1;
         let token = self.cursor.position();
         if token >= self.quiet_until {
             self.errors.push(SyntaxError { token, wanted });
         }
         Err(Failed)
+    }
+
+    fn lose_names_since(&mut self, start: usize) {
+        for token in &self.tokens[start..self.cursor.position()] {
+            if let Kind::ObjectName(name) | Kind::TypeName(name) = token.kind {
+                self.tree.lost_names.insert(name);
+            }
+        }
     }
 
     /// Skips the rest of a faulty item of a list that lies `level` brackets deep. It fails if the

@@ -1,4 +1,0 @@
-class Main inherits IO {
-  main() : Object { out_string("two \
-lines") };
-};
