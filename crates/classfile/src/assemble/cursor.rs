@@ -18,6 +18,8 @@ pub(super) struct Parser<'a> {
     next: usize,
     /// Set when the current line is to be read again, by whoever asks for the next.
     holds_line: bool,
+    /// Set when a pasted character explains whatever else is wrong with the current line.
+    is_explained: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -48,6 +50,7 @@ impl<'a> Parser<'a> {
             tokens: vec![],
             next: 0,
             holds_line: false,
+            is_explained: false,
         }
     }
 
@@ -57,7 +60,11 @@ impl<'a> Parser<'a> {
         if std::mem::take(&mut self.holds_line) {
             return self.tokens.len() > 1;
         }
-        self.lexer.line(&mut self.tokens)
+        let has_tokens = self.lexer.line(&mut self.tokens);
+        let pasted = self.tokens.iter().find_map(|token| self.lexer.pasted_character(token));
+        self.is_explained = pasted.is_some();
+        self.diagnostics.extend(pasted);
+        has_tokens
     }
 
     /// Leaves the current line, which a block did not expect, to the block around it.
@@ -68,7 +75,9 @@ impl<'a> Parser<'a> {
 
     /// Reports what went wrong on a line, or else anything that is left on it.
     pub(super) fn end_line(&mut self, outcome: Parsed) {
-        if let Err(error) = outcome.and_then(|()| self.expect_line_end()) {
+        if let Err(error) = outcome.and_then(|()| self.expect_line_end())
+            && !self.is_explained
+        {
             self.diagnostics.push(error);
         }
         self.next = self.tokens.len() - 1;

@@ -1,6 +1,6 @@
 //! Jasmin's tokens, a line at a time.
 
-use lectern_source::{SourceFile, Span};
+use lectern_source::{Diagnostic, SourceFile, Span, Stray};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum TokenKind {
@@ -94,6 +94,21 @@ impl<'a> Lexer<'a> {
         let span = tokens.last().map_or(ended, |last| last.span.after());
         tokens.push(Token { kind: TokenKind::LineEnd, text: b"", span });
         tokens.len() > 1
+    }
+
+    /// A bare name may hold any character, but one that looks like a blank or starts it like a
+    /// quote or a minus was pasted from a handout.
+    pub(super) fn pasted_character(&self, token: &Token) -> Option<Diagnostic> {
+        if token.kind != TokenKind::Word || token.text.is_ascii() {
+            return None;
+        }
+        let start = (token.span.start - self.file.span(0..0).start) as usize;
+        let mut others = token.word().char_indices().filter(|(_, character)| !character.is_ascii());
+        others.find_map(|(at, character)| {
+            let stray = Stray::at(self.file, start + at);
+            let is_punctuation = at == 0 && matches!(character, '‐'..='„' | '−');
+            (stray.is_blank || is_punctuation).then_some(stray.error)
+        })
     }
 }
 

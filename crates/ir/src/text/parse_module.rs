@@ -2,7 +2,8 @@
 
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use lectern_source::{
-    Cursor, Diagnostic, Diagnostics, MAX_NESTING, SourceFile, Span, Token, closest, with_stack,
+    Cursor, Diagnostic, Diagnostics, MAX_NESTING, SourceFile, Span, Stray, Token, closest,
+    with_stack,
 };
 use rustc_hash::FxHashMap;
 
@@ -14,6 +15,11 @@ use crate::{FuncId, Local, Method, MethodData, Module, Record, Shape, ShapeKind,
 /// the parse. Each instruction's position is its own in the file.
 pub fn parse(file: &SourceFile, module: &mut Module, diagnostics: &mut Diagnostics) {
     let tokens = lexer::tokens(file);
+    let mut strays = tokens.iter().filter(|token| token.kind == Kind::Stray);
+    if let Some(stray) = strays.find(|stray| file.slice(stray.span)[0] > 127) {
+        let offset = stray.span.start - file.span(0..0).start;
+        return diagnostics.push(Stray::at(file, offset as usize).error);
+    }
     let mut complete = EntitySet::new();
     complete.extend(module.decls.types.records.keys());
     let locals = SecondaryMap::new();
