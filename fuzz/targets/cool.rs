@@ -1,2 +1,3 @@
 #![no_main]
+mod words;
 libfuzzer_sys::fuzz_target!(|data: &[u8]| lectern_fuzz::cool(data));

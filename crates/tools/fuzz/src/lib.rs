@@ -8,10 +8,12 @@
 
 mod bytecode;
 mod course;
+mod mutate;
 mod source;
 
 pub use bytecode::{class, jasmin};
 pub use course::course;
+pub use mutate::mutate_words;
 pub use source::{ada, cmm, cool, ir, pipeline, scheme, viper};
 
 use lectern_source::MessageFormat;
