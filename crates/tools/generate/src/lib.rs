@@ -5,13 +5,16 @@
 
 mod ada;
 mod cmm;
+mod cool;
+mod scheme;
 mod skeleton;
 mod viper;
 
 use skeleton::Context;
 pub use skeleton::{Feature, FeatureSet, Features};
 
-pub const LANGUAGES: &[&Language] = &[&cmm::LANGUAGE, &viper::LANGUAGE, &ada::CS, &ada::CORE];
+pub const LANGUAGES: &[&Language] =
+    &[&cmm::LANGUAGE, &viper::LANGUAGE, &cool::LANGUAGE, &ada::CS, &ada::CORE, &scheme::LANGUAGE];
 
 pub const DEFAULT_SIZE: usize = 150;
 
