@@ -220,7 +220,11 @@ impl Parser<'_> {
             self.is_damaged = true;
         }
         let stmts = if has_statements { self.statements() } else { vec![] };
-        let handlers = if self.eat(Kind::Exception) { self.arms() } else { vec![] };
+        let has_handlers = self.eat(Kind::Exception);
+        let handlers = if has_handlers { self.arms() } else { vec![] };
+        if has_handlers && handlers.is_empty() && self.is_core() {
+            self.report(self.expected("`when`"));
+        }
         self.end(opened_at, None);
         Block { decls, stmts, handlers }
     }
