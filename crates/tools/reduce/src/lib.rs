@@ -17,6 +17,8 @@ use std::time::Duration;
 use lectern_driver::Language;
 
 pub use command::Arguments;
+use edit::Draft;
+use style::Style;
 
 /// Makes `program`, which must have the property, as small as it can while `holds` is true of it.
 ///
@@ -32,6 +34,17 @@ pub fn reduce(
     mut progress: impl FnMut(Progress),
 ) -> Reduced {
     search::Search::new(program, limit, &mut holds, &mut progress).run()
+}
+
+/// Makes one of the reducer's edits, with no check. `choose` gives a number below its argument.
+/// Such programs have shapes that nobody would write, and so test a compiler well.
+pub fn mutate(program: &Program, mut choose: impl FnMut(usize) -> usize) -> Option<Vec<u8>> {
+    let syntax = program.parse(program.text).filter(|syntax| syntax.nodes.len() > 1)?;
+    let make = [moves::delete, moves::hoist, moves::simplify][choose(3)];
+    let site = make(&syntax, &Style::of(program.language), 1 + choose(syntax.nodes.len() - 1));
+    let mut draft = Draft::new(&syntax);
+    draft.apply(site.edits.get(choose(site.edits.len().max(1)))?);
+    Some(draft.text())
 }
 
 #[derive(Clone, Copy)]
