@@ -13,7 +13,7 @@ use lectern_source::{
 };
 
 use crate::Dialect;
-use crate::ast::{DeclKind, Ident, Tree};
+use crate::ast::{DeclKind, Ident, Op, Tree};
 use crate::lexer::{Kind, word};
 
 pub(crate) struct Parsed {
@@ -237,7 +237,12 @@ impl Parser<'_> {
     fn take_ident(&mut self) -> Ident {
         let Token { kind, span } = self.cursor.advance();
         let text = match (kind, self.file.slice(span)) {
-            (Kind::String, [_, inner @ .., _]) => inner,
+            // Any other string keeps its quotes, and so is taken for no identifier.
+            (Kind::String, [_, inner @ .., _])
+                if Op::ALL.iter().any(|op| op.text().as_bytes().eq_ignore_ascii_case(inner)) =>
+            {
+                inner
+            }
             (_, text) => text,
         };
         self.lower_case.clear();
