@@ -188,7 +188,7 @@ impl Compilation {
     }
 
     /// Only native code has a use for what front ends can tell a debugger.
-    fn translate_for(&mut self, extent: Extent, is_native: bool) -> Result<Module, Error> {
+    pub fn translate_for(&mut self, extent: Extent, is_native: bool) -> Result<Module, Error> {
         let mut module = self.timings.time("library", languages::library);
         if is_native && self.options.debug {
             let debug = &mut module.decls.debug;

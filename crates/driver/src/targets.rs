@@ -67,7 +67,7 @@ impl Target {
     }
 
     /// Whether people read its code, and another compiler optimizes it.
-    pub(crate) fn is_source(&self) -> bool {
+    pub fn is_source(&self) -> bool {
         self.name == c::TARGET.name
     }
 

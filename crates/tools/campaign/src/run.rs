@@ -105,10 +105,9 @@ impl Runner {
 
     fn run_c(&self, text: &[u8]) -> io::Result<Outcome> {
         self.write("program.c", text)?;
-        let words = self.cc.iter().map(String::as_str);
-        self.build(
-            &words.chain(["program.c", "-o", "program", "-lm", "-lgc"]).collect::<Vec<_>>(),
-        )?;
+        let words = self.cc.iter().map(String::as_str).chain(lectern_c::COMPILER_FLAGS);
+        let rest = ["program.c", "-o", "program", "-lm", "-lgc", "-pthread"];
+        self.build(&words.chain(rest).collect::<Vec<_>>())?;
         self.start()
     }
 

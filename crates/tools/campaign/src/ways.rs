@@ -37,7 +37,8 @@ impl Way {
         let mut ways = vec![];
         for level in [Level::O0, Level::O2] {
             for &target in targets {
-                let way = Way { target, level, debug: turn % 7 == 3, is_stressed: false };
+                let debug = target.is_native && turn % 7 == 3;
+                let way = Way { target, level, debug, is_stressed: false };
                 match (target.name == Way::reference().target.name, level) {
                     (true, Level::O0) => {}
                     (true, _) => ways.push(Way { is_stressed: turn % 5 == 1, ..way }),
@@ -93,6 +94,7 @@ struct Recipe {
     level: Level,
     debug: bool,
     for_jit: bool,
+    for_reader: bool,
     is_lowered: bool,
     last: Option<String>,
 }
@@ -123,7 +125,12 @@ impl<'a> Subject<'a> {
                 Err(error) => Outcome::broken(error),
             }
         };
-        guard(attempt).unwrap_or_else(Outcome::broken)
+        let mut outcome = guard(attempt).unwrap_or_else(Outcome::broken);
+        // Only native code adds a backtrace, and what that shows depends on the level.
+        let lines = outcome.errors.split_inclusive(|&byte| byte == b'\n');
+        outcome.errors =
+            lines.take_while(|line| !line.starts_with(b"    at ")).flatten().copied().collect();
+        outcome
     }
 
     /// Whether it runs so long that it may have no end.
@@ -148,8 +155,14 @@ impl<'a> Subject<'a> {
     /// A place in `made`.
     fn make(&mut self, way: Way, is_lowered: bool, last: Option<&String>) -> usize {
         let Way { target, level, debug, .. } = way;
-        let recipe =
-            Recipe { level, debug, for_jit: target.has_jit(), is_lowered, last: last.cloned() };
+        let recipe = Recipe {
+            level,
+            debug,
+            for_jit: target.has_jit(),
+            for_reader: target.is_source(),
+            is_lowered,
+            last: last.cloned(),
+        };
         if let Some(index) = self.made.iter().position(|(known, _)| *known == recipe) {
             return index;
         }
@@ -159,7 +172,12 @@ impl<'a> Subject<'a> {
             self.compilation.lower_for(target, &mut module, last);
             module
         } else {
-            let mut module = self.front.clone();
+            let mut module = match debug {
+                true => {
+                    self.compilation.translate_for(Extent::Program, true).expect("it was valid")
+                }
+                false => self.front.clone(),
+            };
             self.compilation.optimize_for(target, &mut module, last);
             module
         };
