@@ -72,7 +72,7 @@ fn a_planted_error_is_reported_at_its_line() {
 
 #[test]
 fn planting_changes_nothing_else() {
-    for language in ["cmm", "viper", "adacs", "ada"] {
+    for language in LANGUAGES.iter().map(|it| it.name) {
         for seed in 0..40 {
             let [valid, invalid] = [false, true].map(|flag| program(language, seed, 90, "", flag));
             let mut lines: Vec<_> = invalid.text.lines().collect();
@@ -117,6 +117,13 @@ fn a_stage_uses_nothing_of_a_later_one() {
         ("cmm", "course", "all", "long double char const do switch struct cin"),
         ("viper", "lab-6", "lab-7", "if while"),
         ("viper", "lab-7", "lab-9", "input charAt"),
+        ("cool", "one-class", "inheritance", "new isvoid"),
+        ("cool", "inheritance", "course", "case copy"),
+        ("scheme", "week-2", "week-3", "locate if"),
+        ("scheme", "week-7", "week-8", "alloc mref"),
+        ("scheme", "week-9", "week-10", "cons vector"),
+        ("scheme", "week-14", "week-15", "and or not"),
+        ("scheme", "week-15", "all", "define do cond"),
         ("adacs", "lab-4", "lab-5", "if while"),
         ("adacs", "lab-5", "lab-6", "procedure function"),
         ("adacs", "lab-6", "lab-7", "Read"),
