@@ -67,7 +67,7 @@ pub fn array_of(class: &str) -> Name {
 }
 
 /// A reference type as Java writes it, such as `int[]`.
-pub(crate) fn readable(class: &str) -> String {
+pub fn readable(class: &str) -> String {
     let element = class.trim_start_matches('[');
     let dimensions = class.len() - element.len();
     let name = match Primitive::of(element) {

@@ -49,8 +49,8 @@ mod text;
 mod verify;
 mod write;
 
-pub use analysis::{Analysis, Frame, Hierarchy, Type, Value};
-pub use assemble::{Assembled, Lines, Options, assemble};
+pub use analysis::{Analysis, Frame, Hierarchy, Type, UNKNOWN, Value};
+pub use assemble::{Assembled, Lines, Options, assemble, assemble_files};
 pub use check::{check, locate_faults};
 pub use class::{Attribute, Class, Field, Method, OBJECT, Part, Version, access};
 pub use code::{Code, Handler, Instruction, Item, Label, Operand, StackMap, Switch, Variable};

@@ -10,7 +10,13 @@ use lectern_source::{
 };
 
 use crate::input::read_with;
-use crate::{Destination, Error};
+use crate::{Destination, Error, Input, classes};
+
+pub(crate) const NO_MAIN: &str =
+    "no class has the method `public static main([Ljava/lang/String;)V` to start at";
+
+/// In a class file or a jar.
+const MOST_BYTES: u64 = 1 << 30;
 
 /// One command's files, and what it has to say.
 pub struct Bytecode<'a> {
@@ -23,6 +29,15 @@ pub struct Bytecode<'a> {
     /// For standard output.
     pub output: String,
     is_refused: bool,
+    /// Kept once they are read, since standard input cannot be read again.
+    files: Option<Files>,
+}
+
+/// The name and contents of each Jasmin text, and of each class file or jar.
+#[derive(Clone)]
+struct Files {
+    texts: ClassFiles,
+    binaries: ClassFiles,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,13 +57,8 @@ impl BytecodeForm {
         forms.into_iter().find(|(known, _)| has_extension(path, known)).map(|(_, form)| form)
     }
 
-    /// For bytecode that is given where a program's source must be.
-    pub fn refusal() -> Error {
-        Error::Usage(
-            "bytecode cannot be compiled, or mixed with a program's source; give it alone to \
-             `lectern run`, `check`, `jasmin` or `disasm`"
-                .into(),
-        )
+    pub(crate) fn refusal() -> Error {
+        Error::Usage("bytecode cannot be mixed with a program's source".into())
     }
 }
 
@@ -64,15 +74,19 @@ pub struct JasminOptions {
 pub struct Runnable(Vec<u8>);
 
 impl Runnable {
+    pub fn jar(&self) -> &[u8] {
+        &self.0
+    }
+
     pub fn run(&self, arguments: &[OsString]) -> Result<u8, Error> {
         crate::jvm::run_jar(&self.0, arguments)
     }
 }
 
 /// Class files, each with the name that messages give it.
-type ClassFiles = Vec<(String, Vec<u8>)>;
+pub(crate) type ClassFiles = Vec<(String, Vec<u8>)>;
 
-fn has_extension(path: &Path, extension: &str) -> bool {
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
@@ -85,6 +99,7 @@ impl<'a> Bytecode<'a> {
             messages: String::new(),
             output: String::new(),
             is_refused: false,
+            files: None,
         }
     }
 
@@ -95,7 +110,7 @@ impl<'a> Bytecode<'a> {
     /// Writes the classes of each file that has no error.
     pub fn jasmin(&mut self, options: &JasminOptions) -> Result<(), Error> {
         let lines = if options.own_lines { Lines::Own } else { Lines::Declared };
-        let sources = read_texts(self.paths, options.encoding.as_deref())?;
+        let sources = decode(read_all(self.paths, MAX_SOURCE_BYTES)?, options.encoding.as_deref())?;
         for Assembled { path, bytes, .. } in self.assemble(&sources, options.strict, lines) {
             self.write(options.folder.as_deref().unwrap_or("".as_ref()), &path, &bytes)?;
         }
@@ -104,7 +119,7 @@ impl<'a> Bytecode<'a> {
 
     /// Prints the classes one after another, or writes a file for each under `folder`.
     pub fn disassemble(&mut self, verbose: bool, folder: Option<&Path>) -> Result<(), Error> {
-        for (name, bytes) in unpack(read_all(self.paths)?)? {
+        for (name, bytes) in unpack(read_all(self.paths, MOST_BYTES)?)? {
             let reading = Reading::of(&bytes);
             if verbose || reading.faults.is_empty() {
                 let text = lectern_classfile::disassemble(&reading, &bytes, verbose);
@@ -127,23 +142,33 @@ impl<'a> Bytecode<'a> {
     }
 
     pub fn check(&mut self) -> Result<(), Error> {
-        let (texts, binaries) = self.texts_and_binaries();
-        self.assemble(&read_texts(&texts, None)?, true, Lines::Declared);
-        self.check_classes(&unpack(read_all(&binaries)?)?);
+        let Files { texts, binaries } = self.files()?;
+        self.assemble(&decode(texts, None)?, true, Lines::Declared);
+        self.check_classes(&unpack(binaries)?);
         self.verdict()
+    }
+
+    /// The program for the bytecode front end, which starts where [`Bytecode::load`] would.
+    pub fn input(&mut self) -> Result<Input, Error> {
+        let files = self.files()?;
+        let entry = files.manifest_entry()?;
+        let mut sources = decode(files.texts, None)?;
+        classes::add(&mut sources, unpack(files.binaries)?, entry.as_deref());
+        match entry.filter(|_| !sources.binaries.iter().any(|binary| binary.is_entry)) {
+            Some(entry) => Err(Error::Failed(format!("the jar lacks its main class `{entry}`"))),
+            None => Ok(Input { language: &classes::LANGUAGE, sources }),
+        }
     }
 
     /// A single jar runs as it is. Anything else starts at the first class that has a `main`.
     pub fn load(&mut self) -> Result<Runnable, Error> {
-        let (texts, binaries) = self.texts_and_binaries();
-        let mut contents = read_all(&binaries)?;
-        if let ([], [(name, bytes)]) = (&texts[..], &mut contents[..])
-            && jar::is_jar(bytes)
-            && read_jar(name, bytes)?.main_class.is_some()
-        {
-            return Ok(Runnable(std::mem::take(bytes)));
+        let files = self.files()?;
+        let is_whole = files.manifest_entry()?.is_some();
+        let Files { texts, binaries: mut contents } = files;
+        if is_whole {
+            return Ok(Runnable(contents.remove(0).1));
         }
-        let assembled = self.assemble(&read_texts(&texts, None)?, false, Lines::Either);
+        let assembled = self.assemble(&decode(texts, None)?, false, Lines::Either);
         let mut main =
             assembled.iter().find(|each| each.class.has_main()).map(|each| each.class.name.clone());
         let mut files: ClassFiles =
@@ -156,23 +181,28 @@ impl<'a> Bytecode<'a> {
             files.push((file_name(&class, &name)?, bytes));
             main = main.or(class.has_main().then_some(class.name));
         }
-        let lack = "no class has the method `public static main([Ljava/lang/String;)V` to start at";
-        let main = main.ok_or_else(|| Error::Failed(lack.into()))?;
-        files.extend(neighbours(&binaries));
+        let main = main.ok_or_else(|| Error::Failed(NO_MAIN.into()))?;
+        files.extend(neighbours(self.paths));
         // The sort is stable, so a class that was given wins over a neighbour.
         files.sort_by(|a, b| a.0.cmp(&b.0));
         files.dedup_by(|later, earlier| later.0 == earlier.0);
         Ok(Runnable(jar::write(Some(&main), &files)))
     }
 
-    fn texts_and_binaries(&self) -> (Vec<PathBuf>, Vec<PathBuf>) {
+    fn files(&mut self) -> Result<Files, Error> {
+        if let Some(files) = self.files.take() {
+            return Ok(files);
+        }
         let form = |path: &Path| self.form.or(BytecodeForm::of_path(path));
-        self.paths.iter().cloned().partition(|path| form(path) == Some(BytecodeForm::Text))
+        let (texts, binaries): (Vec<_>, Vec<_>) =
+            self.paths.iter().cloned().partition(|path| form(path) == Some(BytecodeForm::Text));
+        let (texts, binaries) =
+            (read_all(&texts, MAX_SOURCE_BYTES)?, read_all(&binaries, MOST_BYTES)?);
+        Ok(self.files.insert(Files { texts, binaries }).clone())
     }
 
     fn assemble(&mut self, sources: &Sources, strict: bool, lines: Lines) -> Vec<Assembled> {
-        let read_file = &|path: &str| read_bytes(File::open(path)?, MAX_SOURCE_BYTES);
-        let options = lectern_classfile::Options { strict, lines, read_file };
+        let options = lectern_classfile::Options { strict, lines, read_file: &read_attribute };
         let mut diagnostics = Diagnostics::default();
         let assembled = lectern_classfile::assemble(sources, &options, &mut diagnostics);
         self.report(sources, &diagnostics);
@@ -213,6 +243,20 @@ impl<'a> Bytecode<'a> {
     }
 }
 
+impl Files {
+    /// The class that a jar which is given alone names in its manifest.
+    fn manifest_entry(&self) -> Result<Option<String>, Error> {
+        match (&self.texts[..], &self.binaries[..]) {
+            ([], [(name, bytes)]) if jar::is_jar(bytes) => Ok(read_jar(name, bytes)?.main_class),
+            _ => Ok(None),
+        }
+    }
+}
+
+pub(crate) fn read_attribute(path: &str) -> std::io::Result<Vec<u8>> {
+    read_bytes(File::open(path)?, MAX_SOURCE_BYTES)
+}
+
 fn file_name(class: &Class, origin: &str) -> Result<String, Error> {
     let refusal = || format!("the class in `{origin}` has a name that is no relative path");
     class.file_name().ok_or_else(|| Error::Failed(refusal()))
@@ -223,7 +267,7 @@ fn read(path: &Path, limit: u64) -> Result<(String, Vec<u8>), Error> {
     read_with(path, |name, reader| Ok((name.to_owned(), read_bytes(reader, limit)?)))
 }
 
-fn read_texts(paths: &[PathBuf], encoding: Option<&str>) -> Result<Sources, Error> {
+fn decode(texts: ClassFiles, encoding: Option<&str>) -> Result<Sources, Error> {
     // Java also spells these names with `_`, as in `ISO8859_1`.
     let find = |label: &str| {
         let named = |label: &str| encoding_rs::Encoding::for_label(label.as_bytes());
@@ -233,8 +277,7 @@ fn read_texts(paths: &[PathBuf], encoding: Option<&str>) -> Result<Sources, Erro
             .ok_or_else(|| Error::Usage(format!("the encoding `{label}` is not known; {examples}")))
     };
     let (encoding, mut sources) = (encoding.map(find).transpose()?, Sources::default());
-    for path in paths {
-        let (name, bytes) = read(path, MAX_SOURCE_BYTES)?;
+    for (name, bytes) in texts {
         let decoded = encoding.map(|encoding| encoding.decode(&bytes));
         if let Some((text, encoding, true)) = &decoded {
             let line = text.split('\n').take_while(|line| !line.contains('\u{fffd}')).count() + 1;
@@ -251,9 +294,8 @@ fn read_jar(name: &str, bytes: &[u8]) -> Result<jar::Jar, Error> {
     jar::read(bytes).map_err(|cause| Error::io(&format!("read `{name}` as a jar"), &cause))
 }
 
-fn read_all(paths: &[PathBuf]) -> Result<Vec<(String, Vec<u8>)>, Error> {
-    const MOST_BYTES: u64 = 1 << 30;
-    paths.iter().map(|path| read(path, MOST_BYTES)).collect()
+fn read_all(paths: &[PathBuf], limit: u64) -> Result<ClassFiles, Error> {
+    paths.iter().map(|path| read(path, limit)).collect()
 }
 
 /// Replaces each jar with its classes.

@@ -140,6 +140,12 @@ impl Compilation {
         self.diagnostics.has_errors()
     }
 
+    /// The sentence of the first error.
+    pub fn first_error(&self) -> Option<String> {
+        let is_error = |found: &&Diagnostic| found.severity == lectern_source::Severity::Error;
+        self.diagnostics.all().iter().find(is_error).map(|error| error.message.clone())
+    }
+
     /// The errors and warnings so far.
     pub fn messages(&self, format: MessageFormat) -> String {
         let has_no_snippet = self.is_no_source && format == MessageFormat::Human;
@@ -162,7 +168,8 @@ impl Compilation {
         &mut self,
         work: impl FnOnce(&Sources, &mut Diagnostics) -> T,
     ) -> Result<T, Error> {
-        if self.sources.files().iter().all(|file| file.text.is_empty()) {
+        let has_no_text = self.sources.files().iter().all(|file| file.text.is_empty());
+        if has_no_text && self.sources.binaries.is_empty() {
             return Err(self.refuse_whole(Span::default(), "the file is empty"));
         }
         let result = self.timings.time("front end", || work(&self.sources, &mut self.diagnostics));

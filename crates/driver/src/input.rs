@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use lectern_source::Sources;
 
-use crate::{BytecodeForm, Error, LANGUAGES, Language};
+use crate::{Bytecode, BytecodeForm, Error, LANGUAGES, Language, MessageFormat};
 
 /// The source of one program.
 pub struct Input {
@@ -21,6 +21,9 @@ impl Input {
         if language.is_none() && matches!(paths, [path] if is_standard_stream(path)) {
             let message = format!("standard input needs `--lang`: {}", language_names());
             return Err(Error::Usage(message));
+        }
+        if language.is_none() && paths.iter().all(|path| BytecodeForm::of_path(path).is_some()) {
+            return Bytecode::new(paths, MessageFormat::Human).input();
         }
         let mut sources = Sources::default();
         for path in paths {

@@ -4,6 +4,7 @@
 
 mod bytecode;
 mod c;
+mod classes;
 mod compilation;
 mod error;
 mod input;

@@ -19,7 +19,7 @@ pub(crate) enum Command {
     Run {
         #[command(flatten)]
         source: Source,
-        /// What to run it on [default: the first of these; `jvm` for .j, .class and .jar files]
+        /// What to run it on [default: the first of these; `jvm` for bytecode that needs it]
         #[arg(short, long, value_parser = targets(Target::runnable()))]
         target: Option<&'static Target>,
         #[command(flatten)]
@@ -159,7 +159,7 @@ impl Source {
 
     pub(crate) fn read(&self) -> Result<Input, Error> {
         match self.lang {
-            Some(Lang::Bytecode(_)) => Err(BytecodeForm::refusal()),
+            Some(Lang::Bytecode(_)) => self.bytecode().input(),
             Some(Lang::Source(language)) => Input::read(&self.files, Some(language)),
             None => Input::read(&self.files, None),
         }

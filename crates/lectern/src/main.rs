@@ -1,6 +1,7 @@
 //! The binary: arguments in, a call to the driver, exit status out.
 
 mod arguments;
+mod bytecode;
 mod fault;
 mod generate;
 mod install;
@@ -31,12 +32,14 @@ fn main() -> ExitCode {
 
 fn perform(command: Command) -> Result<u8, Error> {
     match command {
-        Command::Run { source, target, arguments, .. } if source.is_bytecode() => {
-            if target.is_some_and(|target| target.name != "jvm") {
-                return Err(Error::Usage("bytecode runs only with `-t jvm`".into()));
-            }
+        Command::Run { source, target, tuning, arguments } if source.is_bytecode() => {
+            return bytecode::run(&source, target, tuning.into(), &arguments);
+        }
+        Command::Build { source, target, output, .. }
+            if source.is_bytecode() && bytecode::is_jvm(target) =>
+        {
             let program = on_bytecode(source.bytecode(), Bytecode::load)?;
-            return program.run(&arguments);
+            Destination::new(output, &source.files, target)?.write(program.jar())?;
         }
         Command::Check { source } if source.is_bytecode() => {
             on_bytecode(source.bytecode(), Bytecode::check)?;

@@ -62,9 +62,10 @@ fn standard_input_and_jars_hold_bytecode() {
     std::fs::write(folder.path().join("Main.j"), MAIN).unwrap();
     jar("cf sources.jar Main.j");
     lectern("check sources.jar", b"").code(1).stderr_eq("[..]holds no class file\n");
-    for words in ["build Main.j", "show ir --lang jasmin Main.j"] {
-        lectern(words, b"").code(2).stderr_eq("error: bytecode cannot be compiled[..]\n");
-    }
+    lectern("build -t jvm Main.j a/Other.class", b"").success();
+    lectern("run -t jvm Main.jar", b"").code(7);
+    std::fs::write(folder.path().join("t.cmm"), "").unwrap();
+    lectern("run Main.j t.cmm", b"").code(2).stderr_eq("error: bytecode cannot be mixed[..]\n");
 }
 
 #[test]

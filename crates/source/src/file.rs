@@ -132,6 +132,18 @@ impl SourceFile {
 #[derive(Debug, Default)]
 pub struct Sources {
     files: Vec<SourceFile>,
+    pub binaries: Vec<Binary>,
+}
+
+/// A part of a program that is given compiled, as a class file is.
+#[derive(Debug)]
+pub struct Binary {
+    pub name: String,
+    pub bytes: Vec<u8>,
+    /// The index in [`Sources::files`] of what it was compiled from, which is empty if not at hand.
+    pub source: usize,
+    /// Whether the program is declared to start in it.
+    pub is_entry: bool,
 }
 
 impl Sources {

@@ -13,7 +13,8 @@ mod stray;
 pub use cursor::{Cursor, MAX_NESTING, Token, TokenKind, with_stack};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use file::{
-    Location, MAX_SOURCE_BYTES, SourceFile, Sources, Span, read_bytes, read_source, read_text,
+    Binary, Location, MAX_SOURCE_BYTES, SourceFile, Sources, Span, read_bytes, read_source,
+    read_text,
 };
 pub use names::{Name, Names, closest};
 pub use outline::{Outline, OutlineRow, dump_tokens};

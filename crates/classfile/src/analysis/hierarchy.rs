@@ -1,18 +1,19 @@
 //! What is known of classes: enough to join two types, and to tell when one cannot be another.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::descriptor::{array_of, class_of};
 use crate::{Class, Name, OBJECT, Type};
 
 /// Stands for the common superclass of classes that are not known. No class can have this name.
-pub(super) const UNKNOWN: &str = "...";
+pub const UNKNOWN: &str = "...";
 
 /// The classes of a program, over a few of the JDK's. Any other class is taken as assignable.
 #[derive(Clone, Debug, Default)]
 pub struct Hierarchy {
     /// An interface has no entry, since the JVM's verifier lets any object pass for one.
     superclasses: FxHashMap<Name, Name>,
+    interfaces: FxHashSet<Name>,
 }
 
 impl Hierarchy {
@@ -29,6 +30,11 @@ impl Hierarchy {
     /// Makes a class known. Interfaces need no declaring.
     pub fn declare(&mut self, class: &str, superclass: &str) {
         self.superclasses.insert(class.into(), superclass.into());
+    }
+
+    /// A value of a declared interface no longer passes for an object of any class.
+    pub fn declare_interface(&mut self, interface: &str) {
+        self.interfaces.insert(interface.into());
     }
 
     pub fn superclass(&self, class: &str) -> Option<&str> {
@@ -59,6 +65,7 @@ impl Hierarchy {
                 .is_some_and(|(to, from)| self.class_accepts(to, from)),
             (Some(_), None) => false,
             (None, Some(_)) => matches!(to, "java/lang/Cloneable" | "java/io/Serializable"),
+            (None, None) if self.interfaces.contains(from) => self.superclass(to).is_none(),
             (None, None) => {
                 self.superclass(to).is_none()
                     || self.ancestry(from).find(|&class| class == to || class == OBJECT)
@@ -86,6 +93,7 @@ impl Hierarchy {
                 Some((a, b)) => array_of(&self.common_class(a, b)),
                 None => OBJECT.into(),
             },
+            _ if self.interfaces.contains(a) || self.interfaces.contains(b) => OBJECT.into(),
             (None, None) if a != OBJECT && b != OBJECT => {
                 let shared = |&class: &&str| self.ancestry(b).any(|other| other == class);
                 self.ancestry(a).find(shared).unwrap_or(UNKNOWN).into()

@@ -13,7 +13,7 @@ mod stack_maps;
 use lectern_source::Diagnostic;
 
 pub use self::frame::{Frame, Type, Value};
-pub use self::hierarchy::Hierarchy;
+pub use self::hierarchy::{Hierarchy, UNKNOWN};
 use self::{flow::Flow, machine::Machine};
 use crate::descriptor::Signature;
 use crate::{Class, Code, Instruction, Item, Label, Method, Name, Opcode, Operand};

@@ -51,8 +51,17 @@ pub fn assemble(
     options: &Options,
     diagnostics: &mut Diagnostics,
 ) -> Vec<Assembled> {
+    assemble_files(sources.files(), options, diagnostics)
+}
+
+/// As [`assemble`], for those of a program's files that are Jasmin text.
+pub fn assemble_files(
+    files: &[SourceFile],
+    options: &Options,
+    diagnostics: &mut Diagnostics,
+) -> Vec<Assembled> {
     let (mut classes, mut limits) = (Vec::new(), Vec::new());
-    for file in sources.files() {
+    for file in files {
         let mut found = Diagnostics::default();
         let name = file.name.rsplit(['/', '\\']).next().unwrap_or_default();
         let drafts = Parser::new(file, options, &mut found).file(name);

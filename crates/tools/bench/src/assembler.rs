@@ -1,6 +1,7 @@
-//! Times `lectern jasmin` beside Debian's `jasmin`, on a file such as a student's compiler writes.
+//! Times `lectern jasmin` beside Debian's `jasmin`, and `lectern run` beside that and `java`, on a
+//! file such as a student's compiler writes.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
@@ -11,6 +12,8 @@ use crate::table::Table;
 use crate::{Session, root};
 
 const PEERS: &[Compiler] = &[native("jasmin", &[])];
+const RUNNERS: &[Compiler] = &[native("jasmin and java", &[])];
+const SOURCE: &str = "examples/words.cmm";
 
 impl Session<'_> {
     pub(crate) fn time_assemblers(&self) -> Result<Table> {
@@ -18,11 +21,7 @@ impl Session<'_> {
         if !self.wants(&format!("assemble/{name}")) {
             return Ok(table);
         }
-        let (source, text) = (root().join("examples/words.cmm"), self.scratch.join("Main.j"));
-        let input = source.with_extension("in");
-        let mut compile = Command::new(&self.lectern);
-        output_of(compile.args(["course", "ncku"]).args([&source, &text]), &input)?;
-
+        let (text, input, expected) = self.jasmin_program()?;
         let mut commands = [Command::new(&self.lectern), Command::new(PEERS[0].name)];
         commands[0].arg("jasmin");
         let folders = ["ours", "theirs"].map(|folder| self.scratch.join(folder));
@@ -32,11 +31,36 @@ impl Session<'_> {
         }
         table.add(name.into(), best_of(self.arguments.rounds, &mut commands, &input)?);
 
-        let expected = std::fs::read(source.with_extension("out"))?;
         for (command, folder) in commands.iter().zip(&folders) {
             ensure!(run(folder, &input)? == expected, "wrong output from the class of {command:?}");
         }
         Ok(table)
+    }
+
+    pub(crate) fn time_bytecode(&self) -> Result<Table> {
+        let (mut table, name) = (Table::new("From Jasmin text to exit", RUNNERS), "jasmin/words");
+        if !self.wants(&format!("bytecode/{name}")) {
+            return Ok(table);
+        }
+        let (text, input, expected) = self.jasmin_program()?;
+        let mut commands = [Command::new(&self.lectern), Command::new("sh")];
+        commands[0].arg("run").arg(&text);
+        let script = r#"jasmin -d "$1" "$2" >/dev/null && exec java -cp "$1" Main"#;
+        commands[1].args(["-c", script, "sh"]).arg(self.scratch).arg(&text);
+        for command in &mut commands {
+            ensure!(output_of(command, &input)? == expected, "wrong output from {command:?}");
+        }
+        table.add(name.into(), best_of(self.arguments.rounds, &mut commands, &input)?);
+        Ok(table)
+    }
+
+    /// The text, its input and what it must print.
+    fn jasmin_program(&self) -> Result<(PathBuf, PathBuf, Vec<u8>)> {
+        let (source, text) = (root().join(SOURCE), self.scratch.join("Main.j"));
+        let input = source.with_extension("in");
+        let mut compile = Command::new(&self.lectern);
+        output_of(compile.args(["course", "ncku"]).args([&source, &text]), &input)?;
+        Ok((text, input, std::fs::read(source.with_extension("out"))?))
     }
 }
 

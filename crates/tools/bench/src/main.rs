@@ -93,6 +93,7 @@ fn main() -> Result<()> {
         }
     }
     session.time_assemblers()?.print(session.clock);
+    session.time_bytecode()?.print(session.clock);
     if let Some(file) = &arguments.chart {
         fs::write(file, chart::chart(&tables, session.clock)?)
             .with_context(|| format!("cannot write {}", file.display()))?;

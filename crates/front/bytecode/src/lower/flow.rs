@@ -1,0 +1,427 @@
+//! A method's body: its blocks, jumps, subroutines and handlers, and the traffic with its locals.
+
+use indexmap::IndexMap;
+use lectern_classfile::Opcode::{self as Jvm, *};
+use lectern_classfile::descriptor::Signature;
+use lectern_classfile::{
+    Analysis, Code, Instruction, Item, Kind, Label, OBJECT, Operand, Type as Verified, UNKNOWN,
+    Variable,
+};
+use lectern_ir::{Block, Cond, Edge, Opcode, Type, Value};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::Lowerer;
+use super::locals::Locals;
+use super::types::kind_type;
+use crate::program::{ClassId, MethodId, THROWABLE};
+use crate::survey::Link;
+
+/// In the order of `ifeq` and the five after it, as of `if_icmpeq` and those after it.
+const CONDITIONS: [Cond; 6] = [Cond::Eq, Cond::Ne, Cond::Lt, Cond::Ge, Cond::Gt, Cond::Le];
+const KINDS: [Kind; 5] = [Kind::Int, Kind::Long, Kind::Float, Kind::Double, Kind::Reference];
+
+/// The classes that the handlers in force catch, in order, each with its block. None is any class.
+type Catches = Vec<(Option<ClassId>, Block)>;
+
+/// Instructions are named by their index among the code's items.
+struct Body<'c> {
+    code: &'c Code,
+    links: &'c [Link],
+    /// Of each label.
+    positions: Vec<usize>,
+    /// None at an instruction that control never gets to.
+    facts: Vec<Option<Fact>>,
+    /// Where a jump or a handler leads, with a parameter for each value on the stack.
+    blocks: FxHashMap<usize, Block>,
+    /// The blocks that exceptions go to first.
+    landings: IndexMap<Catches, Block, FxBuildHasher>,
+    locals: Locals<'c>,
+}
+
+/// What the frame analysis tells of an instruction.
+#[derive(Clone, Copy)]
+enum Fact {
+    Nothing,
+    /// What `aload` gives, unless it is always null.
+    Loads(Type),
+    /// The type of the array that it works on.
+    Array(ClassId),
+    /// The subroutine that `ret` leaves.
+    Leaves(usize),
+}
+
+impl Body<'_> {
+    fn position(&self, label: Label) -> usize {
+        self.positions[label.index()]
+    }
+
+    fn after(&self, at: usize) -> Option<(usize, &Instruction)> {
+        self.code.items.iter().enumerate().skip(at + 1).find_map(|(at, item)| match item {
+            Item::Instruction(instruction) => Some((at, instruction)),
+            _ => None,
+        })
+    }
+}
+
+/// The kind that a load or a store moves.
+fn moved_kind(opcode: Jvm, general: Jvm, short: Jvm) -> Option<Kind> {
+    let index = match (opcode as u8).checked_sub(short as u8) {
+        Some(index) => index / 4,
+        None => (opcode as u8).checked_sub(general as u8)?,
+    };
+    KINDS.get(usize::from(index)).copied()
+}
+
+impl Lowerer<'_, '_> {
+    pub(super) fn method_body(&mut self, method: MethodId, params: &[Value]) {
+        let class = self.program.classes[method.0].class.clone();
+        let definition = &class.methods[method.1];
+        let code = definition.code.as_ref().expect("a reached method has code");
+        (self.here.method, self.here.is_user) = (Some(method), !self.program.is_library(method.0));
+        let mut body = Body {
+            code,
+            links: &self.survey.methods[&method],
+            positions: code.label_positions(),
+            facts: vec![None; code.items.len()],
+            blocks: FxHashMap::default(),
+            landings: IndexMap::default(),
+            locals: Locals::new(code),
+        };
+        let signature = Signature::parse(&definition.descriptor).expect("it has been verified");
+        let receiver = (!definition.is_static()).then_some(Kind::Reference);
+        let (mut slots, mut next) = (vec![], 0);
+        for (kind, &param) in
+            receiver.into_iter().chain(signature.parameters().map(Kind::of)).zip(params)
+        {
+            if kind == Kind::Reference {
+                body.locals.reference_types.insert(next, self.b.type_of(param));
+            }
+            slots.push(next);
+            body.locals.fixed.insert(next, param);
+            next += kind.slots();
+        }
+        if !self.study(method, &mut body) {
+            return;
+        }
+        let first = code.instructions().next().map_or(0, |(at, _)| at);
+        self.here.present.extend(receiver.map(|_| params[0]));
+        if self.here.is_user && self.b.debug().is_some() {
+            body.locals.fixed.clear();
+        }
+        for (&slot, &param) in slots.iter().zip(params) {
+            if !body.locals.fixed.contains_key(&slot) {
+                self.store(&mut body, slot, param, first);
+            }
+        }
+        if self.here.is_user {
+            let result = signature.result.and_then(|result| self.source_type(result));
+            self.b.begin_body(result);
+        }
+        self.walk(&mut body, signature.result);
+        self.b.set_handler(None);
+        for (catches, landing) in std::mem::take(&mut body.landings) {
+            self.land(landing, &catches);
+        }
+    }
+
+    /// Fills in the facts and makes the blocks. The verifier has passed the code, but knew fewer
+    /// classes than are known now.
+    fn study(&mut self, method: MethodId, body: &mut Body) -> bool {
+        let class = self.program.classes[method.0].class.clone();
+        let hierarchy = std::mem::take(&mut self.program.hierarchy);
+        let analysis = Analysis::of(&class, &class.methods[method.1], &hierarchy);
+        let analysis = analysis.expect("it has code");
+        let problem = analysis.problems.first().map(|problem| problem.message.clone());
+
+        let mut is_target = vec![false; body.code.items.len() + 1];
+        for (at, instruction) in body.code.instructions() {
+            instruction.targets().for_each(|label| is_target[body.position(label)] = true);
+            if instruction.opcode.calls_subroutine() {
+                body.after(at).into_iter().for_each(|(next, _)| is_target[next] = true);
+            }
+        }
+        body.code.handlers.iter().for_each(|each| is_target[body.position(each.target)] = true);
+        analysis.visit(|at, instruction, frame| {
+            if body.links[at] == Link::Unreached || problem.is_some() {
+                return;
+            }
+            if is_target[at] {
+                let block = self.b.new_block();
+                for value in &frame.stack {
+                    let ty = self.verified_type(&value.ty, body.code);
+                    self.b.add_param(block, ty);
+                }
+                body.blocks.insert(at, block);
+            }
+            let from_top = |depth: usize| &frame.stack[frame.stack.len() - depth].ty;
+            let slot = instruction.slot().unwrap_or_default();
+            let is_store = moved_kind(instruction.opcode, Istore, Istore0);
+            if is_store.is_some() || instruction.opcode == Iinc {
+                body.locals.fixed.remove(&slot);
+            }
+            body.facts[at] = Some(match (instruction.opcode, frame.local(slot.into())) {
+                (Aload | Aload0 | Aload1 | Aload2 | Aload3, ty) if *ty != Verified::Null => {
+                    Fact::Loads(self.verified_type(ty, body.code))
+                }
+                (Ret, &Verified::ReturnAddress(subroutine)) => Fact::Leaves(subroutine),
+                (Arraylength, _) => self.array_fact(from_top(1)),
+                (Aaload, _) => self.array_fact(from_top(2)),
+                (Aastore, _) => self.array_fact(from_top(3)),
+                _ if is_store == Some(Kind::Reference)
+                    && !matches!(from_top(1), Verified::Null | Verified::ReturnAddress(_)) =>
+                {
+                    let ty = self.verified_type(from_top(1), body.code);
+                    let held = body.locals.reference_types.entry(slot).or_insert(ty);
+                    *held = self.common_type(*held, ty);
+                    Fact::Nothing
+                }
+                _ => Fact::Nothing,
+            });
+        });
+        drop(analysis);
+        self.program.hierarchy = hierarchy;
+        problem.map(|problem| self.program.refuse(method, None, problem)).is_none()
+    }
+
+    fn array_fact(&mut self, array: &Verified) -> Fact {
+        let Verified::Object(name) = array else { return Fact::Nothing };
+        self.program.load(&name.replace(UNKNOWN, OBJECT)).map_or(Fact::Nothing, Fact::Array)
+    }
+
+    fn verified_type(&mut self, ty: &Verified, code: &Code) -> Type {
+        match ty {
+            Verified::Object(name) => self.named_type(name),
+            Verified::UninitializedThis => {
+                self.class_type(self.here.method.expect("a method is under way").0)
+            }
+            &Verified::Uninitialized(at) => match &code.items[at] {
+                Item::Instruction(Instruction { operand: Operand::Class(name), .. }) => {
+                    self.named_type(name)
+                }
+                _ => Type::Any,
+            },
+            // A return address is the index of its `jsr`.
+            other => other.kind().map_or(Type::I32, kind_type),
+        }
+    }
+
+    fn walk(&mut self, body: &mut Body, result: Option<&str>) {
+        let (code, mut is_open, mut fused) = (body.code, true, None);
+        let mut is_boundary = vec![false; code.items.len() + 1];
+        for label in code.handlers.iter().flat_map(|handler| [handler.start, handler.end]) {
+            is_boundary[body.position(label)] = true;
+        }
+        for (at, item) in code.items.iter().enumerate() {
+            let instruction = match item {
+                Item::Instruction(instruction) => instruction,
+                &Item::Line(line) => {
+                    (self.here.line, self.here.site) = (Some(line), None);
+                    continue;
+                }
+                _ => continue,
+            };
+            if is_boundary[at] {
+                let landing = self.landing(body, at);
+                self.b.set_handler(landing);
+            }
+            let Some(fact) = body.facts[at] else { continue };
+            if let Some(&block) = body.blocks.get(&at) {
+                if is_open {
+                    let edge = self.edge(block);
+                    self.b.jump(edge);
+                }
+                self.b.switch_to(block);
+                self.here.stack = self.b.body()[block].params.to_vec();
+            }
+            self.locate(instruction.span);
+            is_open = instruction.opcode.falls_through();
+            let is_tested = |(next, instruction): (usize, &Instruction)| {
+                (Ifeq as u8..=Ifle as u8).contains(&(instruction.opcode as u8))
+                    && !body.blocks.contains_key(&next)
+            };
+            match instruction.opcode {
+                Lcmp | Fcmpl | Fcmpg | Dcmpl | Dcmpg if body.after(at).is_some_and(is_tested) => {
+                    fused = Some(instruction.opcode);
+                }
+                Return => self.b.ret(None),
+                opcode if opcode.is_return() => {
+                    let value = self.pop();
+                    let value = self.narrowed(value, result.unwrap_or_default());
+                    self.ret(value);
+                }
+                _ if instruction.slot().is_some() => self.access_local(body, at, instruction, fact),
+                _ if instruction.targets().next().is_some() => {
+                    self.transfer(body, at, instruction, fused.take());
+                }
+                _ => {
+                    let array = if let Fact::Array(class) = fact { Some(class) } else { None };
+                    self.instruction(instruction, body.links[at], array);
+                }
+            }
+        }
+    }
+
+    /// To a block, with the stack as its arguments.
+    fn edge(&mut self, block: Block) -> Edge {
+        let params = self.b.body()[block].params.clone();
+        let argument = |(at, &param): (usize, &Value)| {
+            self.convert(self.here.stack[at], self.b.type_of(param))
+        };
+        Edge { target: block, args: params.iter().enumerate().map(argument).collect() }
+    }
+
+    fn store(&mut self, body: &mut Body, slot: u16, value: Value, next: usize) {
+        let position = |label: Label| body.positions[label.index()];
+        let is_in_scope = |variable: &Variable| {
+            variable
+                .range
+                .is_none_or(|(start, end)| (position(start)..=position(end)).contains(&next))
+        };
+        self.store_local(&mut body.locals, slot, value, is_in_scope);
+    }
+
+    fn access_local(&mut self, body: &mut Body, at: usize, instruction: &Instruction, fact: Fact) {
+        let slot = instruction.slot().expect("it names a slot");
+        let next = body.after(at).map_or(at, |(next, _)| next);
+        match (fact, &instruction.operand, moved_kind(instruction.opcode, Iload, Iload0)) {
+            (_, &Operand::Increment { by, .. }, _) => {
+                let (old, by) =
+                    (self.load_local(&mut body.locals, slot, Kind::Int), self.b.i32(by.into()));
+                let new = self.b.binary(Opcode::Add, old, by);
+                self.store(body, slot, new, next);
+            }
+            (Fact::Leaves(subroutine), ..) => {
+                let address = self.load_local(&mut body.locals, slot, Kind::Int);
+                let resumption = |(at, call): (usize, &Instruction)| {
+                    let enters = |label| body.position(label) == subroutine;
+                    let is_caller = call.opcode.calls_subroutine() && call.targets().all(enters);
+                    Some((at as i64, *body.blocks.get(&body.after(at).filter(|_| is_caller)?.0)?))
+                };
+                let mut cases: Vec<_> = body.code.instructions().filter_map(resumption).collect();
+                match cases.pop() {
+                    Some((_, last)) => self.switch(address, &cases, last),
+                    None => self.b.unreachable(),
+                }
+            }
+            (Fact::Loads(ty), ..) => {
+                let held = self.load_local(&mut body.locals, slot, Kind::Reference);
+                let value = self.convert(held, ty);
+                self.push(value);
+            }
+            (.., Some(Kind::Reference)) => {
+                let null = self.b.int(Type::Any, 0);
+                self.push(null);
+            }
+            (.., Some(kind)) => {
+                let value = self.load_local(&mut body.locals, slot, kind);
+                self.push(value);
+            }
+            (.., None) => {
+                let value = self.pop();
+                self.store(body, slot, value, next);
+            }
+        }
+    }
+
+    /// `fused` is the comparison just before, which has left its operands on the stack.
+    fn transfer(&mut self, body: &Body, at: usize, instruction: &Instruction, fused: Option<Jvm>) {
+        let (opcode, block) = (instruction.opcode, |label| body.blocks[&body.position(label)]);
+        let target = match &instruction.operand {
+            Operand::Switch(switch) => {
+                let cases = switch.cases.iter().filter(|&&(_, label)| label != switch.default);
+                let cases: Vec<_> = cases.map(|&(key, label)| (key.into(), block(label))).collect();
+                let key = self.pop();
+                return self.switch(key, &cases, block(switch.default));
+            }
+            _ => block(instruction.targets().next().expect("it is a jump")),
+        };
+        if opcode.calls_subroutine() {
+            let address = self.b.i32(at as i32);
+            self.push(address);
+        }
+        if !opcode.falls_through() {
+            let edge = self.edge(target);
+            return self.b.jump(edge);
+        }
+        let cond = match opcode {
+            Ifnull => Cond::Eq,
+            Ifnonnull => Cond::Ne,
+            _ => CONDITIONS[usize::from(opcode as u8 - Ifeq as u8) % CONDITIONS.len()],
+        };
+        // A NaN fails every test but `ne`, so where it must pass, the opposite is tested.
+        let is_opposite = match fused {
+            Some(Fcmpl | Dcmpl) => matches!(cond, Cond::Lt | Cond::Le),
+            Some(Fcmpg | Dcmpg) => matches!(cond, Cond::Gt | Cond::Ge),
+            _ => false,
+        };
+        let cond = if is_opposite { cond.negated() } else { cond };
+        let condition = if fused.is_some() || (IfIcmpeq as u8..Goto as u8).contains(&(opcode as u8))
+        {
+            let [left, right] = self.pop_array();
+            let ty = self.common_type(self.b.type_of(left), self.b.type_of(right));
+            let [left, right] = [left, right].map(|operand| self.convert(operand, ty));
+            self.b.compare(cond, left, right)
+        } else {
+            let value = self.pop();
+            self.compare_with_zero(cond, value)
+        };
+        let (taken, next) = (self.edge(target), self.b.new_block());
+        match is_opposite {
+            true => self.b.branch(condition, next, taken),
+            false => self.b.branch(condition, taken, next),
+        }
+        self.b.switch_to(next);
+    }
+
+    /// The IR's switch passes no arguments, so a stack reaches each case by a block of its own.
+    fn switch(&mut self, key: Value, cases: &[(i64, Block)], default: Block) {
+        if self.here.stack.is_empty() {
+            return self.b.switch(key, cases, default);
+        }
+        let detours: Vec<_> = cases.iter().map(|&(key, _)| (key, self.b.new_block())).collect();
+        let last = self.b.new_block();
+        self.b.switch(key, &detours, last);
+        let pairs = detours.iter().zip(cases).map(|(detour, case)| (detour.1, case.1));
+        for (detour, target) in pairs.chain([(last, default)]) {
+            self.b.switch_to(detour);
+            let edge = self.edge(target);
+            self.b.jump(edge);
+        }
+    }
+
+    fn landing(&mut self, body: &mut Body, at: usize) -> Option<Block> {
+        let mut catches = Catches::new();
+        for handler in &body.code.handlers {
+            let covers = (body.position(handler.start)..body.position(handler.end)).contains(&at);
+            let Some(&block) = body.blocks.get(&body.position(handler.target)).filter(|_| covers)
+            else {
+                continue;
+            };
+            match handler.class.as_ref().filter(|&name| name != THROWABLE) {
+                Some(name) => catches.extend(self.program.load(name).map(|id| (Some(id), block))),
+                None => {
+                    catches.push((None, block));
+                    break;
+                }
+            }
+        }
+        let needed = Some(catches).filter(|catches| !catches.is_empty());
+        needed.map(|catches| *body.landings.entry(catches).or_insert_with(|| self.b.new_block()))
+    }
+
+    fn land(&mut self, landing: Block, catches: &Catches) {
+        self.b.switch_to(landing);
+        let thrown = self.b.op(Opcode::Caught, Type::Any, &[]);
+        self.here.stack = vec![thrown];
+        for &(class, block) in catches {
+            let enter = |this: &mut Self| {
+                let edge = this.edge(block);
+                this.b.jump(edge);
+            };
+            let Some(class) = class else { return enter(self) };
+            let fits = self.is_instance(thrown, class);
+            self.leave_if(fits, enter);
+        }
+        self.b.raise(thrown);
+    }
+}
