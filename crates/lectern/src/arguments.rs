@@ -61,6 +61,8 @@ pub(crate) enum Command {
         #[command(flatten)]
         tuning: Tuning,
     },
+    /// Debug a program at the level of its source
+    Debug(crate::debug::Debug),
     /// Stand in for a course's own program, in its exact formats
     #[command(subcommand, after_help = "Example:\n  lectern course ncku test.cpp Main.j")]
     Course(lectern_course::Course),
@@ -104,13 +106,17 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    /// Parses lectern's own arguments. Jasmin spells two flags with one dash.
+    /// Parses lectern's own arguments. Jasmin and gdb spell some long flags with one dash.
     pub(crate) fn of_process() -> Command {
         let mut words: Vec<OsString> = std::env::args_os().collect();
-        if words.get(1).is_some_and(|command| command == "jasmin") {
-            for word in words.iter_mut().filter(|word| *word == "-version" || *word == "-help") {
-                *word = format!("-{}", word.display()).into();
-            }
+        let long: &[&str] = match words.get(1).and_then(|command| command.to_str()) {
+            Some("jasmin") => &["-version", "-help"],
+            Some("debug") => &["-ex", "-batch"],
+            _ => &[],
+        };
+        let own = words.iter_mut().take_while(|word| *word != "--");
+        for word in own.filter(|word| long.iter().any(|flag| *word == flag)) {
+            *word = format!("-{}", word.display()).into();
         }
         Command::parse_from(words)
     }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod bytecode;
+mod debug;
 mod fault;
 mod generate;
 mod install;
@@ -65,6 +66,7 @@ fn perform(command: Command) -> Result<u8, Error> {
             let (bytes, _) = compile(&source, options, |c| c.build(target))?;
             Destination::new(output, &source.files, target)?.write(&bytes)?;
         }
+        Command::Debug(debug) => return debug.run(),
         Command::Course(course) => return course.run(),
         Command::Generate(generate) => generate.run()?,
         Command::Reduce(arguments) => arguments.run()?,

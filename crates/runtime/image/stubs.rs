@@ -253,7 +253,8 @@ lectern_unwound:
     .cfi_endproc
 
     // Returned to in place of a caller: takes the last watermark away, and goes on to the caller.
-    // The back end describes its frame.
+    // The back end describes its frame, which debuggers look up by the byte before it.
+lectern_watermark_frame:
     nop
 lectern_watermark:
     dec qword ptr [rip + {watermarks} + 8]

@@ -80,6 +80,7 @@ fn predicate(function: &mut Function, block: Block) {
     let (spare, mut body) =
         (function.local_place(spare), std::mem::take(&mut function[side].insts));
     body.pop();
+    body.retain(|&inst| function[inst].mark().is_none());
     let out = &mut Emitter::at(function, branch, &mut insts);
     for inst in body {
         let Inst { op, ty, args, .. } = out.function[inst].clone();

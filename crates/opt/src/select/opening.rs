@@ -74,6 +74,10 @@ fn merge(function: &mut Function, block: Block, [inst, twin]: [Value; 2], shared
         }
     }
     function.replace(twin, inst);
+    // A backtrace must not name the side that was not taken.
+    if function[twin].pos.line != pos.line {
+        function[inst].pos = ending(function, block).pos;
+    }
     function[inst].block = block;
     shared.push(inst);
 }

@@ -166,6 +166,8 @@ impl<'a, 'f> Group<'a, 'f> {
     fn instruction(&mut self, value: Value, mask: &Mask, carried: &Carried) -> Result<(), Refusal> {
         let inst = self.lanes.function[value].clone();
         match inst.op {
+            // No line of a group is the line of one round.
+            Opcode::Bind if inst.mark().is_some() => {}
             // A debugger must not show the value from before the loop.
             Opcode::Bind => self.lanes.once(|lanes| {
                 lanes.function.append(lanes.block, Inst { args: Default::default(), ..inst });

@@ -5,6 +5,7 @@ mod assembler;
 mod builds;
 mod chart;
 mod commands;
+mod debugger;
 mod generate;
 mod measure;
 mod runs;
@@ -99,6 +100,7 @@ fn main() -> Result<()> {
             .with_context(|| format!("cannot write {}", file.display()))?;
     }
     session.time_commands()?;
+    session.time_debugger()?;
     ensure!(session.has_timed.get(), "no benchmark's name contains any of {:?}", arguments.filters);
     Ok(())
 }

@@ -61,10 +61,14 @@ pub(crate) fn assemble(
     let mut pos = Pos { line: decls.functions[function.id].line, ..Pos::default() };
     let (mut rows, mut rare_rows) = (vec![Row { offset: 0, pos, mark: None }], vec![]);
     let (mut known, mut under_way) = (tracker.on_entry(Block::default()), None);
+    // Whether the block under way has a position of its own yet.
+    let mut is_placed = true;
     for &(label, point) in &emitter.points {
         let offset = offset(label);
         match point {
-            Point::Block(block) => (known, under_way) = (tracker.on_entry(block), None),
+            Point::Block(block) => {
+                (known, under_way, is_placed) = (tracker.on_entry(block), None, false)
+            }
             Point::Step(step) => {
                 under_way.replace(step).inspect(|&done| tracker.finish(&mut known, done));
                 tracker.begin(&mut known, step);
@@ -81,8 +85,8 @@ pub(crate) fn assemble(
                 // A jump or a move has whatever position its maker had at hand.
                 let is_glue = matches!(inst.op, Op::Jump | Op::Move | Op::Param)
                     && inst.pos.scope == pos.scope;
-                if !is_glue && inst.pos.line != 0 {
-                    pos = inst.pos;
+                if !(is_glue && is_placed) && inst.pos.line != 0 {
+                    (pos, is_placed) = (inst.pos, true);
                     add_row(&mut rows, Row { offset, pos, mark });
                 }
             }

@@ -54,8 +54,7 @@ pub(super) fn table(image: &Image, subjects: &[Subject]) -> FrameTable {
 /// The collector swaps some return addresses for this stub. It is described as a frame of no size,
 /// whose return address is found by searching the list of watermarks for the slot just below.
 fn watermark(image: &Image) -> FrameDescriptionEntry {
-    // A caller is looked up by the byte before its return address.
-    let start = image.address_of("watermark") - 1;
+    let start = image.address_of("watermark_frame");
     let mut entry = FrameDescriptionEntry::new(
         Address::Constant(start.into()),
         image.address_of("watermark_end") - start,
