@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
+use snapbox::assert::DEFAULT_ACTION_ENV;
 use snapbox::cmd::Command;
-use snapbox::{Data, assert_data_eq};
+use snapbox::{Assert, Data, assert_data_eq};
 
 const LECTERN: &str = env!("CARGO_BIN_EXE_lectern");
 const PROMPT: &str = "(lectern) ";
@@ -38,7 +39,8 @@ fn session(name: &str) {
     let commands: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix(PROMPT)).collect();
     let actual =
         format!("$ lectern debug {flags}\n{}", debug(flags, &(commands.join("\n") + "\n")));
-    assert_data_eq!(actual, Data::read_from(&path, None));
+    let check = Assert::new().action_env(DEFAULT_ACTION_ENV).normalize_paths(false);
+    check.eq(actual, Data::read_from(&path, None));
 }
 
 macro_rules! sessions {
@@ -50,7 +52,24 @@ macro_rules! sessions {
     )*};
 }
 
-sessions!(cmm viper cool ada adacs scheme optimized mistakes watching deep unwinding);
+sessions!(cmm viper cool ada adacs scheme jasmin optimized mistakes watching deep unwinding);
+
+#[test]
+fn a_class_file_is_debugged_in_its_java_source() {
+    let built = tempfile::tempdir().unwrap();
+    let source = built.path().join("Queue.java");
+    fs::copy(folder().join("Queue.java"), &source).unwrap();
+    Command::new("javac").arg("-g").arg(&source).assert().success();
+    let commands =
+        "break take\nrun\nprint this\nprint size + made\nup\ninfo locals\ndelete\ncontinue\n";
+    assert_data_eq!(
+        debug(source.with_extension("class").to_str().unwrap(), commands),
+        "...\nthis = Queue {items = {\"née\", null}, size = 1, isOpen = true}\n\
+         ...\nsize + made = 2\n...\ngrade = 'B'\n...\n\
+         The program has raised java.lang.ArrayIndexOutOfBoundsException, and nothing will handle it.\n\
+         Queue.take (this=[..]) at [..]Queue.java:8\n8[..]return items[--size];\n"
+    );
+}
 
 #[test]
 fn a_batch_fails_if_a_command_does() {

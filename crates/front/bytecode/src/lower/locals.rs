@@ -104,6 +104,7 @@ impl Lowerer<'_, '_> {
         };
         let (place, ty) = (self.local(locals, slot, kind), locals.held_type(slot, kind));
         let value = self.convert(value, ty);
+        self.b.declare_again(place);
         self.b.store(place, value);
         if self.b.debug().is_none() || !locals.is_shared(slot, kind) {
             return;
@@ -113,6 +114,7 @@ impl Lowerer<'_, '_> {
             let shown = self.source_type(descriptor);
             let declare = || self.declare_local(name, ty, shown, true);
             let copy = *locals.copies.entry(index).or_insert_with(declare);
+            self.b.declare_again(copy);
             self.b.store(copy, value);
         }
     }

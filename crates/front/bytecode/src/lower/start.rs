@@ -46,7 +46,14 @@ impl Lowerer<'_, '_> {
             if matches!(this.survey.initializers.get(&main.0), Some(Some(_))) {
                 this.call(Job::Initialize(main.0), &[]);
             }
+            // A debugger stops for what reaches this handler. Other handlers tell nothing of what
+            // they catch, so they must not be inlined into its scope.
+            let (function, is_debugged) =
+                (this.function(Job::Method(main)), this.b.debug().is_some());
+            this.b.module.decls.functions[function].never_inline |= is_debugged;
+            this.b.open_scope_catching(is_debugged.then_some(0));
             this.call(Job::Method(main), &[arguments]);
+            this.b.close_scope();
             let success = this.b.i32(0);
             this.b.ret(Some(success));
         };

@@ -10,7 +10,7 @@
 use cranelift_entity::SecondaryMap;
 use lectern_classfile::descriptor::{class_of, readable};
 use lectern_classfile::{Kind, access};
-use lectern_ir::debug::SourceType;
+use lectern_ir::debug::{Dimension, Meaning, Member, SourceType};
 use lectern_ir::{Field, Opcode, Record, Shape, ShapeKind, Type, Value};
 use rustc_hash::FxHashMap;
 
@@ -38,7 +38,16 @@ impl Lowerer<'_, '_> {
     pub(super) fn source_type(&mut self, descriptor: &str) -> Option<SourceType> {
         self.b.debug()?;
         let array = readable(&format!("[{descriptor}")).replace('/', ".");
-        self.b.plain_type(array.strip_suffix("[]")?)
+        let meaning = match descriptor.split_at(1) {
+            ("C", _) => Meaning::Character,
+            ("Z", _) => Meaning::Enumeration(vec!["false".into(), "true".into()]),
+            ("[", element) => {
+                let from_zero = Dimension { index: None, first: Some(0), length: None };
+                Meaning::Array(self.source_type(element)?, vec![from_zero])
+            }
+            _ => Meaning::Plain,
+        };
+        Some(self.b.debug()?.intern(array.strip_suffix("[]")?, meaning))
     }
 
     pub(super) fn shown(&self, class: ClassId) -> String {
@@ -75,7 +84,12 @@ impl Lowerer<'_, '_> {
                 let suffix =
                     if is_taken { format!(".{}", self.layout.fields.len()) } else { "".into() };
                 let name = [field.name.as_str(), &suffix].concat();
-                self.layout.fields.insert(id, self.b.types().add_field(record, &name, shape));
+                let added = self.b.types().add_field(record, &name, shape);
+                self.layout.fields.insert(id, added);
+                if let Some(ty) = self.source_type(&field.descriptor) {
+                    let member = Member { name, ty, rank: id.1 as u32, guard: None };
+                    self.b.module.decls.debug.members.insert(added, member);
+                }
             }
         }
     }

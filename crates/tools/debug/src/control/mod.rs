@@ -181,8 +181,7 @@ impl<'p> Debuggee<'p> {
         reports.extend(self.check_breakpoints(pc));
         Ok(if pc == program.hooks.unhandled {
             self.is_doomed = true;
-            let kinds = program.root().child_named("exception kind");
-            Some(Stop::Unhandled(kinds.and_then(|it| it.literal(abi::exception_kind(first_argument) as i64)).unwrap_or("an exception")))
+            Some(Stop::Unhandled(self.exception_name(first_argument).unwrap_or("an exception")))
         } else if pc == program.hooks.failed && !self.is_doomed {
             Some(Stop::Failed)
         } else if !reports.is_empty() {
@@ -191,6 +190,14 @@ impl<'p> Debuggee<'p> {
             let is_used = goal.word.is_some_and(|word| fired.contains(&Trigger::Access(word)));
             (goal.is_one_instruction || is_used || goal.addresses.contains(&pc)).then_some(Stop::Arrived)
         })
+    }
+
+    /// That of its kind, or else of its class.
+    fn exception_name(&self, exception: u64) -> Option<&'static str> {
+        match self.program.root().child_named("exception kind") {
+            Some(kinds) => kinds.literal(abi::exception_kind(exception) as i64),
+            None => Some(self.program.class(self.process.number(exception, 4).ok()?)?.name()),
+        }
     }
 
     /// Shows what the program has written but still holds in its buffer, unless it is just using that.

@@ -14,6 +14,12 @@ impl<'p> Inspector<'_, 'p> {
         match expr {
             Expr::Constant(constant) => Ok(Value::Computed(constant.clone())),
             Expr::Name(name) => self.name(name, frame),
+            Expr::Field(class, name)
+                if let Expr::Name(class) = &**class
+                    && let Some(field) = self.look_up(None, &format!("{class}.{name}")) =>
+            {
+                field.map(Value::Object)
+            }
             Expr::Field(record, name) => self.field(&self.evaluate(record, frame)?, name),
             Expr::Index(array, index) => self.index(&self.evaluate(array, frame)?, &self.evaluate(index, frame)?),
             Expr::Apply(name, operands) if name == "&&" || name == "||" => {
@@ -46,19 +52,19 @@ impl<'p> Inspector<'_, 'p> {
 
     fn name(self, name: &str, frame: Option<&Frame<'p>>) -> Result<Value<'p>> {
         let attribute = || {
-            let this = self.look_up(frame, "self").filter(|_| self.program.style == Style::Cool)?;
-            match this {
-                Ok(this) => self.field(&Value::Object(this.clone()), name).ok().or_else(|| {
-                    let declared = this.ty.bare().ty().ok()?.child_named(name)?;
-                    Some(Value::Object(Object::new(declared.ty().ok()?, Storage::Copy(vec![]))))
-                }),
-                Err(_) => None,
-            }
+            let this = self.receiver(frame)?;
+            self.field(&Value::Object(this.clone()), name).ok().or_else(|| {
+                let declared = this.ty.bare().ty().ok()?.child_named(name)?;
+                Some(Value::Object(Object::new(declared.ty().ok()?, Storage::Copy(vec![]))))
+            })
         };
         if let Some(variable) = self.look_up(frame, name) {
             return variable.map(Value::Object);
         }
-        if let Some(value) = attribute().or_else(|| self.constant(name).map(Value::Computed)) {
+        // A static field of Java's needs no class.
+        let of_class = |class: &str| self.look_up(None, &format!("{class}.{name}"))?.ok().map(Value::Object);
+        let static_field = || of_class(frame?.name().split('(').next()?.rsplit_once('.')?.0);
+        if let Some(value) = attribute().or_else(static_field).or_else(|| self.constant(name).map(Value::Computed)) {
             return Ok(value);
         }
         let is_elsewhere = |entry: Entry| entry.variables().any(|it| self.program.is_same_name(it.name(), name));
@@ -69,6 +75,11 @@ impl<'p> Inspector<'_, 'p> {
             }
             _ => Err(error!("there is no variable `{name}`{}", suggestion(name, self.visible_names(frame)))),
         }
+    }
+
+    /// COOL's `self` or Java's `this`, whose fields are in scope.
+    fn receiver(self, frame: Option<&Frame<'p>>) -> Option<Object<'p>> {
+        self.look_up(frame, if self.program.style == Style::Cool { "self" } else { "this" })?.ok()
     }
 
     /// A register, an enumeration's literal, a word such as `true`, or a Scheme procedure.
@@ -95,7 +106,7 @@ impl<'p> Inspector<'_, 'p> {
     /// Finds a mistyped name in a condition, before there is a frame to compute that in.
     pub(crate) fn check_names(self, expr: &Expr) -> Result<()> {
         let names = || self.program.entries().map(Entry::name);
-        let is_known = |name: &str| name.starts_with('$') || self.constant(name).is_some() || names().any(|own| self.program.is_same_name(own, name));
+        let is_known = |name: &str| name.starts_with('$') || self.constant(name).is_some() || names().any(|own| own.split('.').chain([own]).any(|own| self.program.is_same_name(own, name)));
         match expr {
             Expr::Name(name) if !is_known(name) => Err(error!("there is no variable `{name}`{}", suggestion(name, names()))),
             Expr::Constant(_) | Expr::Name(_) => Ok(()),
@@ -110,7 +121,7 @@ impl<'p> Inspector<'_, 'p> {
         let frames = std::iter::successors(frame.cloned(), |frame| self.static_parent(frame));
         let variables = frames.flat_map(|frame| self.variables(&frame)).chain(self.program.root().variables());
         let mut names: Vec<_> = variables.filter(|it| !it.is_artificial()).map(Entry::name).collect();
-        if let Some(Ok(this)) = self.look_up(frame, "self")
+        if let Some(this) = self.receiver(frame)
             && let Ok(View::Record(record)) = self.view(&Value::Object(this))
         {
             names.extend(record.fields.iter().map(|&(name, _)| name));
@@ -120,6 +131,9 @@ impl<'p> Inspector<'_, 'p> {
 
     fn field(self, value: &Value<'p>, name: &str) -> Result<Value<'p>> {
         let View::Record(record) = self.view(value)? else {
+            if name == "length" {
+                return self.apply(name, std::slice::from_ref(value));
+            }
             return Err(error!("{} has no fields", self.show_briefly(value)));
         };
         let is_all = self.program.style == Style::Ada && name.eq_ignore_ascii_case("all");

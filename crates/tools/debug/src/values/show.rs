@@ -224,6 +224,10 @@ impl<'p> Printer<'_, 'p> {
                 Some(character) if !character.is_control() => format!("#\\{character}"),
                 _ => format!("#\\x{code:x}"),
             },
+            Scalar::Character(code @ 0x100..) => {
+                let character = char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER);
+                self.quoted(character.to_string().as_bytes(), '\'')
+            }
             Scalar::Character(code) => self.quoted(&[code as u8], '\''),
             Scalar::Literal(ty, value) => ty.literal(value).map_or_else(|| format!("<invalid {value}>"), str::to_owned),
             Scalar::Text(ref text) => self.quoted(text, '"'),

@@ -122,6 +122,18 @@ impl<'p> Inspector<'_, 'p> {
                 }
                 Ok(view)
             }
+            (Style::C, "java.lang.String", "chars") => {
+                let part = |name| record.fields.iter().find(|field| field.0 == name).map(|field| self.bits(&field.1.storage, 4));
+                let mut view = self.view_object(record.fields[0].1.clone())?;
+                if let View::Array(chars) = &mut view {
+                    chars.storage = chars.storage.plus(2 * part("start").unwrap_or(Ok(0))?);
+                    chars.dimensions[0].length = part("length").unwrap_or(Ok(chars.dimensions[0].length))?;
+                    chars.is_text = true;
+                }
+                Ok(view)
+            }
+            // Java's arrays of some types keep each element in a record.
+            (Style::C, name, "element") if name.ends_with("[]") => self.view_object(record.fields.remove(0).1),
             // What an access value designates, if that is no record, lies in a box with its bounds.
             (Style::Ada, _, "all") => {
                 let bounds = record.fields.split_off(1).into_iter().map(|(name, bound)| (&name[first.len()..], bound));
@@ -180,6 +192,9 @@ impl<'p> Inspector<'_, 'p> {
         let bytes = array.storage.read(array.dimensions[0].length.min(most) * width, self.process)?;
         if width == 1 {
             return Ok(bytes);
+        } else if width == 2 {
+            let units: Vec<u16> = bytes.as_chunks().0.iter().map(|&unit| u16::from_le_bytes(unit)).collect();
+            return Ok(String::from_utf16_lossy(&units).into_bytes());
         }
         let characters = bytes.as_chunks().0.iter().map(|&code| char::from_u32(u32::from_le_bytes(code)));
         Ok(characters.map(|it| it.unwrap_or(char::REPLACEMENT_CHARACTER)).collect::<String>().into_bytes())
