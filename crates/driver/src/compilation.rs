@@ -28,6 +28,8 @@ pub struct Compilation {
     pub(crate) options: Options,
     pub(crate) timings: Timings,
     pub(crate) language: &'static Language,
+    /// See [`Compilation::keep_nesting`].
+    pub(crate) keeps_nesting: bool,
     started: Instant,
     diagnostics: Diagnostics,
     /// Whether the only error is that a file is no source at all, so has no line worth showing.
@@ -46,6 +48,7 @@ impl Compilation {
             timings: Timings::new(options.timings),
             options,
             language,
+            keeps_nesting: false,
             started: Instant::now(),
             diagnostics: Diagnostics::default(),
             is_no_source: false,
@@ -197,6 +200,7 @@ impl Compilation {
     /// Only native code has a use for what front ends can tell a debugger.
     pub fn translate_for(&mut self, extent: Extent, is_native: bool) -> Result<Module, Error> {
         let mut module = self.timings.time("library", languages::library);
+        module.decls.keeps_nesting = self.keeps_nesting;
         if is_native && self.options.debug {
             let debug = &mut module.decls.debug;
             (debug.is_wanted, debug.is_unoptimized) = (true, self.options.level == Level::O0);

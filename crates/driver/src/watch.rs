@@ -19,6 +19,12 @@ impl Compilation {
         &self.options
     }
 
+    /// Gives Ada's main procedure a frame like any other's, as textbooks do. Otherwise what it
+    /// shares with the procedures inside it is global.
+    pub fn keep_nesting(&mut self) {
+        self.keeps_nesting = true;
+    }
+
     /// A stage of the front end if it is reached, and the mistakes found on the way there.
     pub fn outline(&self, stage: Stage) -> (Option<Outline>, Diagnostics) {
         let mut found = Diagnostics::default();

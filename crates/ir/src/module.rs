@@ -45,6 +45,8 @@ pub struct Decls {
     /// How many of the records are the library's.
     pub library_records: usize,
     pub debug: DebugInfo,
+    /// Asks a front end to leave all functions nested, even those that need no static link.
+    pub keeps_nesting: bool,
     symbols: FxHashMap<String, Symbol>,
     bytes_of_text: FxHashMap<Vec<u8>, Bytes>,
 }

@@ -63,6 +63,12 @@ pub(crate) enum Command {
     },
     /// Debug a program at the level of its source
     Debug(crate::debug::Debug),
+    /// Write every stage and decision as one HTML page, and open it
+    #[command(after_help = "Example:\n  lectern explore sort.cmm --registers 4")]
+    Explore(crate::explore::Explore),
+    /// Work an exam exercise step by step, with the compiler's own passes
+    #[command(after_help = "Example:\n  lectern explain color square.graph -k 2 -o square.html")]
+    Explain(crate::explore::Explain),
     /// Stand in for a course's own program, in its exact formats
     #[command(subcommand, after_help = "Example:\n  lectern course ncku test.cpp Main.j")]
     Course(lectern_course::Course),

@@ -3,6 +3,7 @@
 mod arguments;
 mod bytecode;
 mod debug;
+mod explore;
 mod fault;
 mod generate;
 mod install;
@@ -68,6 +69,8 @@ fn perform(command: Command) -> Result<u8, Error> {
         }
         Command::Debug(debug) => return debug.run(),
         Command::Course(course) => return course.run(),
+        Command::Explore(explore) => return explore.run(),
+        Command::Explain(explain) => return explain.run(),
         Command::Generate(generate) => generate.run()?,
         Command::Reduce(arguments) => arguments.run()?,
         Command::Completions(completions) => completions.run()?,

@@ -7,7 +7,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use lectern_ir::{Opcode, Pos};
 use smallvec::SmallVec;
 
-use crate::{Binding, Class, Passed, Target, Traits};
+use crate::{Binding, Class, Passed, Target, Tie, Traits};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct VReg(u32);
@@ -198,6 +198,17 @@ impl<T: Target> Code<T> {
     #[inline]
     pub fn uses(&self, inst: &Inst<T::Op>) -> impl Iterator<Item = VReg> {
         self.operands_of(inst).iter().filter_map(|operand| operand.vreg())
+    }
+
+    /// The operands that are still needed when the result is written.
+    #[inline]
+    pub(crate) fn outliving(&self, inst: &Inst<T::Op>, tie: Tie) -> impl Iterator<Item = VReg> {
+        let operands = self.operands_of(inst);
+        let outlives = move |operand: &&Operand| {
+            matches!(operand, Operand::Late(_))
+                || tie == Tie::First && operand.vreg() != operands[0].vreg()
+        };
+        operands.iter().filter(outlives).filter_map(|operand| operand.vreg())
     }
 
     pub fn class_of(&self, operand: Operand) -> Class {

@@ -22,7 +22,7 @@ use lectern_ir::{Function, Opcode, Timings, Trace, Value};
 pub use allocate::color::{ColorEvent, Coloring, Exercise, MergeTest};
 pub use allocate::graph::{Graph, Interference};
 pub use allocate::{Allocation, Loc, Root, Step};
-pub use code::{Block, BlockData, Code, Constant, Inst, Kind, Op, Operand, Order, VReg};
+pub use code::{Block, BlockData, Code, Constant, Inst, Kind, Op, Operand, Order, VReg, VRegData};
 pub use registers::{ArgumentPlaces, Class, Passed, Reg, RegSet, Registers, shuffle};
 pub use schedule::Task;
 pub use select::tiles::{Candidate, Capture, Cover, Matcher, Pattern, Tile, audit_tiles};

@@ -6,11 +6,10 @@ use std::ops::Range;
 use cranelift_entity::PrimaryMap;
 use lectern_ir::{Pos, Value};
 
-use crate::code::VRegData;
 use crate::liveness::Liveness;
 use crate::{
     Block, BlockData, Candidate, Code, ColorEvent, Exercise, Interference, Machine, Op, Operand,
-    Order, Registers, Target, Task, VReg,
+    Order, Registers, Target, Task, VReg, VRegData,
 };
 
 /// The decisions of the passes, in the order of these variants; those from `Built` on repeat.
@@ -65,6 +64,8 @@ pub struct Line {
     pub order: Order,
     pub result: Option<VReg>,
     pub operands: Vec<Operand>,
+    /// The operands that are still needed when the result is written.
+    pub outliving: Vec<VReg>,
     pub pos: Pos,
 }
 
@@ -82,6 +83,7 @@ impl Snapshot {
             Op::Target(op) => T::name(op),
             Op::Move => Line::MOVE.into(),
             Op::Call { .. } => "call".into(),
+            Op::Bind(_) => "bind".into(),
             Op::TailCall => "tail_call".into(),
             _ => format!("{op:?}").to_lowercase(),
         };
@@ -91,6 +93,7 @@ impl Snapshot {
             order: inst.order,
             result: inst.result,
             operands: code.operands_of(inst).to_vec(),
+            outliving: code.outliving(inst, Code::<T>::traits(inst).tie).collect(),
             pos: inst.pos,
         });
         let blocks = (code.blocks.iter())
@@ -100,6 +103,12 @@ impl Snapshot {
 }
 
 impl<T: Target> Machine<T> {
+    /// What `code` reads before it writes it.
+    pub fn live_on_entry(&mut self) -> Vec<VReg> {
+        self.liveness.compute(&mut self.code);
+        self.liveness.live_in(Block::default()).to_vec()
+    }
+
     /// Schedules one block of `code`, of 64 instructions at most, for so many units.
     pub fn schedule_block(&mut self, block: Block, registers: &Registers, units: usize) {
         let Machine { code, liveness, trace, scheduler, .. } = self;

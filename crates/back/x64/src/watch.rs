@@ -86,6 +86,7 @@ pub(crate) fn name(op: X64Op) -> String {
         | MultiplyHigh(mnemonic) => format!("{mnemonic:?}"),
         Checked(mnemonic, _) => format!("{mnemonic:?}.checked"),
         Divide { wants_remainder: true, .. } => "remainder".into(),
+        Lanes(op, _) => op.name().into(),
         Set(test) => tested("set", test),
         Select(test) => tested("select", test),
         Branch(test) => tested("branch", test),
@@ -98,6 +99,11 @@ pub(crate) fn name(op: X64Op) -> String {
 impl Watched<'_> {
     pub fn register_name(reg: Reg) -> String {
         asm::register(reg, Size::Q).replace('%', "")
+    }
+
+    /// Whether a value is its operand under another type, with no code of its own.
+    pub fn is_free_conversion(&self, value: Value) -> bool {
+        X64::is_free_conversion(self.function, value)
     }
 
     /// The operands of an instruction that has no registers yet; an address is one of them.
@@ -127,7 +133,10 @@ impl Watched<'_> {
                 // One of 32 bits is zero-extended, and more likely negative than huge.
                 u32::try_from(value).map_or(value, |low| (low as i32).into()).to_string()
             }
-            Operand::Const(Constant::Float(bits)) => format!("{bits:#x}"),
+            Operand::Const(Constant::Float(bits)) => match u32::try_from(bits) {
+                Ok(single) => format!("{:?}", f32::from_bits(single)),
+                Err(_) => format!("{:?}", f64::from_bits(bits as u64)),
+            },
             Operand::Const(Constant::Address { op, index, offset }) => {
                 let start = match op {
                     lectern_ir::Opcode::Local => format!("frame{index}"),

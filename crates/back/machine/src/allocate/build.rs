@@ -139,15 +139,10 @@ impl Allocator {
         let traits = Code::<T>::traits(inst);
         if let Some(result) = inst.result.filter(|&result| self.is_node(result)) {
             self.live.remove(result);
-            let operands = code.operands_of(inst);
-            let outlives = |operand: &&Operand| {
-                matches!(operand, Operand::Late(_))
-                    || traits.tie == Tie::First && operand.vreg() != operands[0].vreg()
-            };
-            let outliving = operands.iter().filter(outlives).filter_map(|operand| operand.vreg());
+            let outliving = code.outliving(inst, traits.tie);
             let allowed = self.graph.nodes[result.index()].allowed;
             let may_share = self.coloring.exercise.is_by_the_book && matches!(inst.op, Op::Move);
-            let copied = if may_share { operands[0].vreg() } else { None };
+            let copied = if may_share { code.uses(inst).next() } else { None };
             let live = self.live.members().iter().copied().filter(|&live| Some(live) != copied);
             for other in live.chain(outliving) {
                 if !(self.graph.nodes[other.index()].allowed & allowed).is_empty() {
@@ -182,6 +177,7 @@ impl Allocator {
                     // An instruction that can read the slot itself needs no load of its own.
                     let (vreg, share) = match operand {
                         Operand::Reg(vreg) => (vreg, 1.0),
+                        Operand::Any(vreg) if self.coloring.exercise.is_by_the_book => (vreg, 1.0),
                         Operand::Any(vreg) => (vreg, 0.7),
                         _ => continue,
                     };

@@ -55,7 +55,8 @@ pub struct Exercise {
     pub spill_first: Vec<u32>,
     /// The colours to choose where they are free.
     pub wanted: Vec<(u32, Reg)>,
-    /// A move is tried any number of times, and a copy does not interfere with its source.
+    /// A move is tried any number of times, a copy does not interfere with its source, and all
+    /// uses cost the same.
     pub is_by_the_book: bool,
 }
 

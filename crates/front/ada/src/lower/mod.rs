@@ -81,6 +81,7 @@ pub(crate) fn lower(program: &Program, dialect: Dialect, file: &SourceFile, modu
     module.decls.files.push(file.name.clone());
     // A global cannot hold the place that a renaming stands for.
     let needs_frame = program.subprograms[program.main].is_called
+        || module.decls.keeps_nesting && program.main != SubprogramId::ROOT
         || (program.objects.values()).any(|o| {
             o.owner == program.main && o.is_captured && matches!(o.role, Role::Renaming { .. })
         });

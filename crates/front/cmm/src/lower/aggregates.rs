@@ -36,6 +36,7 @@ impl Lowerer<'_> {
             return self.place(expr, Access::Read).into();
         }
         if let Some(variable) = self.named_variable(expr) {
+            self.locate_operator(expr);
             return self.variable_array(variable);
         }
         with_stack(|| match self.tree[self.tree.without_parens(expr)].kind {

@@ -4,6 +4,7 @@ use lectern_ir::Value;
 use lectern_source::with_stack;
 
 use super::Lowerer;
+use super::variables::Slot;
 use crate::ast::{BinaryOp, ExprId, ExprKind};
 use crate::check::{Category, Entity};
 use crate::types::Ty;
@@ -29,7 +30,12 @@ impl Lowerer<'_> {
     /// Where an expression lies. A struct or an array is always somewhere, if only in a temporary.
     pub(super) fn place(&mut self, expr: ExprId, access: Access) -> Value {
         match (self.tree[expr].kind, self.checked.exprs[expr].entity) {
-            (ExprKind::Name(_), Entity::Variable(id)) => self.variable_place(id),
+            (ExprKind::Name(_), Entity::Variable(id)) => {
+                if let Slot::Indirect(_) = self.slots[id] {
+                    self.locate_operator(expr);
+                }
+                self.variable_place(id)
+            }
             _ => with_stack(|| self.computed_place(expr, access)),
         }
     }
