@@ -18,15 +18,6 @@ impl Program<'_> {
         }
     }
 
-    /// C has no pointer to an array of structures that are not complete yet, so that is `void *`.
-    pub(crate) fn is_opaque(&self, pointee: Shape) -> bool {
-        let mut innermost = pointee;
-        while let ShapeKind::Array(element, _) = self.decls.types[innermost] {
-            innermost = element;
-        }
-        innermost != pointee && matches!(self.decls.types[innermost], ShapeKind::Record(_))
-    }
-
     /// Whether `any` tells this record by a tag.
     pub(crate) fn is_tagged(&self, shape: Shape) -> bool {
         self.survey.needs_classes && self.objects.is_pair(shape)
@@ -73,7 +64,6 @@ impl Writer<'_> {
 
     fn declare_pointer(&mut self, pointee: Shape, name: &str) -> String {
         match self.program.decls.types[pointee] {
-            _ if self.program.is_opaque(pointee) => format!("void *{name}"),
             ShapeKind::Array(..) => self.declare_memory(pointee, &format!("(*{name})")),
             ShapeKind::Record(record) => format!("{} *{name}", self.record(record)),
             _ => lectern_source::with_stack(|| self.declare_memory(pointee, &format!("*{name}"))),

@@ -164,7 +164,7 @@ impl<'a> Policy<'a> {
         let room = if self.calls.is_recursive(caller.id) { RECURSIVE_FRAME } else { FRAME };
         refuse(frame > room, "its locals are too big")?;
         let is_unrolling = callee.component == home.component;
-        let blurs = is_unrolling || callee.profile.has_loop;
+        let blurs = self.calls.is_recursive(id) || callee.profile.has_loop;
         refuse(self.for_reader && blurs, "it reads best as a call")?;
         if size <= TINY && !is_unrolling {
             return Ok("it is no longer than the call");

@@ -73,18 +73,13 @@ impl Translator<'_> {
     /// The address of the first element of a slice, an array or a vector.
     pub(super) fn elements(&mut self, array: Value) -> Expr {
         let inst = &self.body[array];
-        let pointer = match (self.inline_op(array), inst.ty) {
-            (Some(Opcode::View | Opcode::Subslice), _) => return self.computed_elements(inst),
+        match (self.inline_op(array), inst.ty) {
+            (Some(Opcode::View | Opcode::Subslice), _) => self.computed_elements(inst),
             (_, Type::Slice(_)) => self.value(array).suffixed(".at"),
+            // An array stands for the address of its first element.
             _ => match self.place(array) {
-                Place::Object(array) => return array,
-                Place::Pointer(pointer) => pointer,
+                Place::Object(address) | Place::Pointer(address) => address,
             },
-        };
-        let element = self.program.decls.types.element_of(inst.ty).expect("it has elements");
-        match self.program.is_opaque(element) {
-            true => pointer.cast(&self.writer.declare_memory(element, "(*)")),
-            false => pointer,
         }
     }
 

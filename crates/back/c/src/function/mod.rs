@@ -182,6 +182,7 @@ impl Notation for Expressions<'_> {
             (Opcode::Field | Opcode::Element, Type::Place(shape)) => {
                 self.program.decls.types.loaded_type(shape).is_some() || is_plain(inst.args[0])
             }
+            (Opcode::Length, _) => matches!(body[inst.args[0]].ty, Type::Slice(_)),
             (Opcode::Box | Opcode::View, _) => body[inst.args[0]].op.has(Flags::CONSTANT),
             _ => false,
         }

@@ -36,6 +36,7 @@ pub(super) fn prepare(body: &mut Function, program: &Program) -> Prepared {
     }
     loop_self_calls(body, program);
     skip_empty_blocks(body);
+    return_early(body);
     join_blocks(body);
     set_arguments_apart(body);
     prepared
@@ -233,6 +234,28 @@ fn skip_empty_blocks(body: &mut Function) {
                 && body[only].op == Opcode::Jump
             {
                 body[block].edges[index] = target.edges[0].clone();
+            }
+        }
+    }
+}
+
+/// Returns a result where it is made, instead of passing it to a block that only returns it.
+fn return_early(body: &mut Function) {
+    for block in Cfg::new(body).order.into_iter().rev() {
+        for index in 0..body[block].edges.len() {
+            let Edge { target, ref args } = body[block].edges[index];
+            if let (&[param], &[only]) = (&body[target].params[..], &body[target].insts[..])
+                && (body[only].op, &body[only].args[..]) == (Opcode::Return, &[param])
+            {
+                let result = Args::from_slice(args);
+                let from = if body[block].edges.len() == 1 {
+                    block
+                } else {
+                    body.split_edge(block, index)
+                };
+                let end = body.terminator(from);
+                (body[end].op, body[end].args) = (Opcode::Return, result);
+                body[from].edges.clear();
             }
         }
     }
