@@ -1,6 +1,7 @@
 //! Blocks and edges as `if`, loops, `switch` and, where those will not do, `goto`.
 
 use lectern_ir::{Block, Edge, Flags, Opcode, Pos};
+use lectern_typed::Plan;
 use rustc_hash::FxHashMap;
 
 use super::Translator;
@@ -123,6 +124,10 @@ impl Translator<'_> {
         let insts = &self.body[block].insts;
         let value = insts[insts.len() - 2];
         let inst = &self.body[value];
+        // An object that nothing uses is not made.
+        if self.trees.plans[value] == Plan::Dead {
+            return Test::of(Expr::word("true"));
+        }
         if !inst.op.has(Flags::CHECKS) {
             return Test::of(Expr::word("rt_raised")).negated();
         }

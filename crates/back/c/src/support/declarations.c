@@ -82,13 +82,13 @@ static inline bool rt_is_instance(const void *object, uint32_t class, uint32_t c
     static int8_t *const name = (int8_t *)&rt_##name + sizeof(rt_header)
 
 //# rt_copy <string.h>
-static inline void rt_copy(void *to, const void *from, size_t count, size_t size) {
-    if (count) memmove(to, from, count * size);
+static inline void rt_copy(void *to, const void *from, int32_t count, size_t size) {
+    if (count > 0) memmove(to, from, count * size);
 }
 
 //# rt_clear <string.h>
-static inline void rt_clear(void *to, size_t count, size_t size) {
-    if (count) memset(to, 0, count * size);
+static inline void rt_clear(void *to, int32_t count, size_t size) {
+    if (count > 0) memset(to, 0, count * size);
 }
 
 //# rt_div@ for each width

@@ -143,7 +143,7 @@ static void rt_start_collector(void) {
     GC_set_max_heap_size(rt_largest_heap());
     GC_set_max_retries(1);
     GC_set_free_space_divisor(2);
-    GC_expand_hp(16 << 20);
+    GC_expand_hp(32 << 20);
 }
 
 //# rt_allocate_block with a collector <string.h>
