@@ -9,7 +9,7 @@ use super::layout::Condition;
 use super::tree::{Kind, Label, LoopForm, Statement};
 use super::variables::Var;
 use crate::adapters::checked_operation;
-use crate::expr::{Expr, Test};
+use crate::expr::{Expr, Level, Test};
 
 /// C promises 127 levels. Past these, only the lesser arm of an `if` nests, which adds a logarithm.
 const DEEPEST: usize = 96;
@@ -222,7 +222,7 @@ impl Translator<'_> {
         } else if let Some(next) = cx.next.filter(|_| goes_on) {
             self.jump(next, Context { next: None, ..cx }, &mut then);
         }
-        out.push(Statement { pos, mentions, ..Statement::new(Kind::If { test, then, otherwise }) });
+        out.push(conditional(test, then, otherwise, pos, mentions));
         if has_else { None } else { self.follow(block, &edges[1 - lesser], cx, out) }
     }
 
@@ -293,6 +293,31 @@ impl Translator<'_> {
             body.pop();
         }
     }
+}
+
+/// An `if`, or `?:` if both arms only set one variable, on the line of the test.
+fn conditional(
+    test: Test,
+    then: Vec<Statement>,
+    otherwise: Vec<Statement>,
+    pos: Pos,
+    mut mentions: Vec<Var>,
+) -> Statement {
+    fn assignment(arm: &[Statement], line: u32) -> Option<(Var, &str)> {
+        let [Statement { kind: Kind::Assign(var, rest), pos, .. }] = arm else { return None };
+        let is_simple = [0, line].contains(&pos.line) && !rest.contains('?');
+        Some((*var, rest.strip_prefix(" = ").filter(|_| is_simple)?))
+    }
+    let kind = match (assignment(&then, pos.line), assignment(&otherwise, pos.line)) {
+        (Some((var, yes)), Some((same, no))) if var == same => {
+            // The variable itself is an assignment's last mention.
+            let (_, read) = then[0].mentions.split_last().expect("it mentions the variable");
+            mentions.extend(read.iter().chain(&otherwise[0].mentions));
+            Kind::Assign(var, format!(" = {} ? {yes} : {no}", test.holds.at(Level::Or)))
+        }
+        _ => Kind::If { test, then, otherwise },
+    };
+    Statement { pos, mentions, ..Statement::new(kind) }
 }
 
 /// Whether a body ends by setting a variable that is `tested`, from none that the body computes.

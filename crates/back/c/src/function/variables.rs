@@ -186,6 +186,13 @@ impl Variables {
         names: &mut Names,
     ) -> FxHashMap<Local, Accesses> {
         let (dominators, mut all) = (Dominators::new(cfg), FxHashMap::<Local, Accesses>::default());
+        let mut stores: SecondaryMap<Local, u32> = SecondaryMap::new();
+        for inst in cfg.order.iter().flat_map(|&block| &body[block].insts).map(|&inst| &body[inst])
+        {
+            if inst.op == Opcode::Store && body[inst.args[0]].op == Opcode::Local {
+                stores[body[inst.args[0]].handle()] += 1;
+            }
+        }
         for &block in &cfg.order {
             let live = body[block].insts.iter().filter(|&&inst| trees.plans[inst] != Plan::Dead);
             let operands =
@@ -215,7 +222,8 @@ impl Variables {
                         program.decls.types[data.shape] == ShapeKind::Scalar(body[param].ty)
                     };
                     if let Some(param) = stored.filter(|&value| body[value].op == Opcode::Param)
-                        && (block, trees.uses[param]) == (Function::ENTRY, 1)
+                        && (block, self.of_value[param]) == (Function::ENTRY, None)
+                        && (trees.uses[param] == 1 || is_private && stores[local] == 1)
                         && is_whole(param)
                     {
                         self.all[var].scope = Scope::Parameter;

@@ -74,9 +74,10 @@ static inline bool rt_is_instance(const void *object, uint32_t class, uint32_t c
 }
 
 //# RT_STRING
+/* It is aligned as any object is, which leaves room for a tag. */
 #define RT_STRING(name, class, text)                             \
     static const struct {                                        \
-        rt_header header;                                        \
+        _Alignas(8) rt_header header;                            \
         char bytes[sizeof text];                                 \
     } rt_##name = {{class, sizeof text - 1}, text};              \
     static int8_t *const name = (int8_t *)&rt_##name + sizeof(rt_header)
