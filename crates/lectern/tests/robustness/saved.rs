@@ -121,8 +121,7 @@ fn a_programs_input_may_have_windows_line_ends() {
     }
     let ada = "with Text_IO; use Text_IO; procedure T is S : String (1 .. 9); N : Natural;
         begin Get_Line (S, N); Put (S (1 .. N) & Get_Line & '.'); end;";
-    let adacs =
-        "package T is body S : String; begin Read(S; Next); Write(S); Read(S); Write(S; \".\"); end;";
+    let adacs = "package T is body S : String; begin Read(S; Next); Write(S); Read(S); Write(S; \".\"); end;";
     let scheme = "(display (read-line)) (display (read-line)) (display '|.|)";
     for (name, text) in [("t.adb", ada), ("t.adacs", adacs), ("t.ss", scheme)] {
         let outcome = lectern(RUN, name, text, b"ab\r\ncd\r\n");
