@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
-use crate::measure::{best_of, output_of};
+use crate::measure::{Measure, best_of, output_of};
 use crate::suites::{Compiler, native};
 use crate::table::Table;
 use crate::{Session, root};
@@ -38,20 +38,29 @@ impl Session<'_> {
     }
 
     pub(crate) fn time_bytecode(&self) -> Result<Table> {
-        let (mut table, name) = (Table::new("From Jasmin text to exit", RUNNERS), "jasmin/words");
-        if !self.wants(&format!("bytecode/{name}")) {
-            return Ok(table);
+        let mut table = Table::new("From Jasmin text to exit", RUNNERS);
+        if self.wants("bytecode/jasmin/homework") {
+            let text = root().join("bench/jasmin/homework.j");
+            let expected = std::fs::read(text.with_extension("out"))?;
+            let measures = self.time_both_ways(&text, "/dev/null".as_ref(), &expected)?;
+            table.add("jasmin/homework".into(), measures);
         }
-        let (text, input, expected) = self.jasmin_program()?;
-        let mut commands = [Command::new(&self.lectern), Command::new("sh")];
-        commands[0].arg("run").arg(&text);
-        let script = r#"jasmin -d "$1" "$2" >/dev/null && exec java -cp "$1" Main"#;
-        commands[1].args(["-c", script, "sh"]).arg(self.scratch).arg(&text);
-        for command in &mut commands {
-            ensure!(output_of(command, &input)? == expected, "wrong output from {command:?}");
+        if self.wants("bytecode/jasmin/words") {
+            let (text, input, expected) = self.jasmin_program()?;
+            table.add("jasmin/words".into(), self.time_both_ways(&text, &input, &expected)?);
         }
-        table.add(name.into(), best_of(self.arguments.rounds, &mut commands, &input)?);
         Ok(table)
+    }
+
+    fn time_both_ways(&self, text: &Path, input: &Path, expected: &[u8]) -> Result<Vec<Measure>> {
+        let mut commands = [Command::new(&self.lectern), Command::new("sh")];
+        commands[0].arg("run").arg(text);
+        let script = r#"jasmin -d "$1" "$2" >/dev/null && exec java -cp "$1" Main"#;
+        commands[1].args(["-c", script, "sh"]).arg(self.scratch).arg(text);
+        for command in &mut commands {
+            ensure!(output_of(command, input)? == expected, "wrong output from {command:?}");
+        }
+        best_of(self.arguments.rounds, &mut commands, input)
     }
 
     /// The text, its input and what it must print.

@@ -174,11 +174,10 @@ impl Lowerer<'_, '_> {
             None if program.name(method.0) == RUNTIME || program.is_throwable(method.0) => {
                 return self.make_cold(id);
             }
-            // Input and output take longer than a call, and inlining them slows every build.
-            None if definition.access & access::PUBLIC != 0
-                && program.classes[method.0].package() != "java/lang" =>
-            {
-                decl.never_inline = true;
+            // Every build compiles the streams anew, which costs more than optimizing them saves.
+            None if program.classes[method.0].package() != "java/lang" => {
+                decl.never_inline = definition.access & access::PUBLIC != 0;
+                decl.is_cold = program.classes[method.0].package().starts_with("java/");
             }
             None => {}
         }
