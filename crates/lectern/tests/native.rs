@@ -47,7 +47,7 @@ fn programs_work_and_fail_cleanly_in_256_mib_of_address_space() {
 }
 
 #[test]
-fn functions_have_symbols_and_only_g_adds_a_line_table() {
+fn functions_have_symbols_and_only_g_adds_dwarf() {
     for (flags, has_lines) in [(&["-O0"][..], false), (&["-O0", "-g"], true)] {
         let (_folder, program) = build(&case("native/limited.cmm"), flags);
         let bytes = std::fs::read(program).unwrap();

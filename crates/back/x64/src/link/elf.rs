@@ -30,6 +30,12 @@ impl Image {
         Some(Image { entries: entries.collect(), file })
     }
 
+    /// Its address and contents.
+    pub(super) fn section(&self, name: &str) -> (u32, &'static [u8]) {
+        let section = self.file.section_by_name(name).expect("the image has it");
+        (section.address() as u32, section.data().expect("it is whole"))
+    }
+
     pub(super) fn address_of(&self, name: &str) -> u32 {
         let found = self.entries.iter().find(|&&(entry, _)| entry == name);
         found.unwrap_or_else(|| panic!("the run-time image has no `lectern_{name}`")).1
@@ -43,10 +49,10 @@ pub(super) fn write(
     functions: &[Compiled],
     code_size: usize,
 ) -> Vec<u8> {
-    let debug_sections = if linker.program.options.debug {
-        dwarf::sections(image, linker, module, functions, code_size)
+    let debug = if linker.program.options.debug {
+        dwarf::write(image, linker, module, functions, code_size)
     } else {
-        vec![]
+        dwarf::Written::default()
     };
     let mut file = Vec::with_capacity(image.file.data().len() + linker.bytes.len() * 5 / 4);
     let mut headers = vec![];
@@ -58,7 +64,7 @@ pub(super) fn write(
         ..FileHeader::default()
     };
     writer.write_file_header(&header).expect("a vector takes any bytes");
-    let segments = write_segments(&mut writer, image, linker);
+    let segments = write_segments(&mut writer, image, linker, &debug.frame_index);
     let (runtime, own) = (&segments[0], &segments[segments.len() - 2]);
 
     let (code_size, text, data) =
@@ -90,21 +96,29 @@ pub(super) fn write(
             linker.globals_size,
         ),
     ];
-    // The image describes its own frames.
-    if let Some(section) =
-        image.file.section_by_name(".eh_frame").filter(|_| linker.program.options.debug)
-    {
-        let offset = runtime.p_offset + section.address() - runtime.p_vaddr;
+    if let Some(index) = segments.iter().find(|it| it.p_vaddr == u64::from(dwarf::FRAME_INDEX)) {
+        sections.push((
+            ".eh_frame_hdr",
+            elf::SHT_PROGBITS,
+            data,
+            index.p_vaddr,
+            index.p_offset,
+            index.p_filesz,
+        ));
+    }
+    if linker.program.options.debug {
+        let (address, bytes) = image.section(".eh_frame");
+        let offset = runtime.p_offset + u64::from(address) - runtime.p_vaddr;
         sections.push((
             ".eh_frame",
             elf::SHT_PROGBITS,
             data,
-            section.address(),
+            address.into(),
             offset,
-            section.size(),
+            bytes.len() as u64,
         ));
     }
-    for (name, bytes) in &debug_sections {
+    for (name, bytes) in &debug.sections {
         sections.push((
             name,
             elf::SHT_PROGBITS,
@@ -150,6 +164,7 @@ fn write_segments(
     writer: &mut Writer<'_, object::write::elf::SinglePhase>,
     image: &Image,
     linker: &Linker,
+    frame_index: &[u8],
 ) -> Vec<ProgramHeader> {
     let segment = |p_type, p_flags, p_vaddr, p_memsz| ProgramHeader {
         p_type,
@@ -174,6 +189,9 @@ fn write_segments(
             )
         })
         .collect();
+    let index =
+        segment(elf::PT_LOAD, elf::PF_R, dwarf::FRAME_INDEX.into(), frame_index.len() as u64);
+    all.extend((!frame_index.is_empty()).then_some((index, frame_index)));
     all.extend([
         (
             segment(elf::PT_LOAD, elf::PF_R | elf::PF_X, START.into(), linker.bytes.len() as u64),
@@ -181,8 +199,20 @@ fn write_segments(
         ),
         (segment(elf::PT_GNU_STACK, elf::PF_R | elf::PF_W, 0, 0), &[]),
     ]);
+    let image_headers = image.file.elf_program_headers();
+    let first = image_headers
+        .iter()
+        .find(|header| header.p_type(ENDIAN) == elf::PT_LOAD)
+        .expect("it has code");
+    let has_room = first.p_offset(ENDIAN) == 0 && all.len() <= image_headers.len();
     writer.write_program_headers_placeholder(all.len() as u32);
     for (header, bytes) in all.iter_mut().filter(|(_, bytes)| !bytes.is_empty()) {
+        // The image starts with headers of its own, whose place these take. So it lies at the start
+        // of the file, as perf expects.
+        if header.p_vaddr == first.p_vaddr(ENDIAN) && has_room {
+            writer.write(&bytes[writer.offset() as usize..]);
+            continue;
+        }
         // A segment must lie at the same place within a page of the file as within one of memory.
         let offset = writer.offset() + header.p_vaddr.wrapping_sub(writer.offset()) % PAGE;
         writer.pad_until(offset);

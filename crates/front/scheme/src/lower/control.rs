@@ -101,8 +101,13 @@ impl Lowerer<'_, '_> {
     fn compound_value(&mut self, expr: Expr, op: Op, kinds: Kinds) -> Val {
         match (op, self.program.parts(expr)) {
             (Op::Define(var) | Op::Set(var), &[value]) => {
+                // Quoted data are built at the start, which is no time to stop at their lines.
+                let is_quoted = self.program[var].is_top_level && self.program[var].name.is_none();
+                let hides_lines = self.frame.hides_lines;
+                self.frame.hides_lines |= is_quoted && self.b.debug().is_some();
                 let value = self.value(value);
                 self.locate(self.program[expr].site);
+                self.frame.hides_lines = hides_lines;
                 if let Op::Set(_) = op {
                     self.assign(var, value)
                 } else {

@@ -91,6 +91,7 @@ struct Frame<'a> {
     is_trusted: bool,
     /// Whether it makes no tail calls.
     keeps_frame: bool,
+    hides_lines: bool,
 }
 
 pub(crate) fn lower(
@@ -195,7 +196,8 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Places the instructions that follow, and says what their failures name.
-    fn locate(&mut self, site: Site<'a>) {
+    fn locate(&mut self, mut site: Site<'a>) {
+        site.offset.take_if(|_| self.frame.hides_lines);
         if let Some(start) = site.offset.filter(|_| site.offset != self.frame.site.offset) {
             let location = self.file.locate_near(Span { start, end: start }, self.frame.line);
             self.frame.line = location.line;

@@ -130,7 +130,7 @@ impl<'p> Debuggee<'p> {
         self.arm(goal)?;
         loop {
             if !self.is_collecting && take_interrupt() {
-                return Ok(Stop::Interrupted);
+                return self.leave_collector();
             }
             let is_stepping = !self.is_collecting && self.count_step();
             let halt = self.running()?.go(goal.is_one_instruction || is_stepping)?;
@@ -148,6 +148,19 @@ impl<'p> Debuggee<'p> {
                 return Ok(stop);
             }
         }
+    }
+
+    /// Objects are half moved during a collection, so Ctrl-C lets one end.
+    fn leave_collector(&mut self) -> Result<Stop> {
+        let program = self.program;
+        let allocates = |address| matches!(program.symbol_at(address), Some(("lectern_refill" | "lectern_host_allocate", _)));
+        let inner: Vec<_> = self.inspector().activations().take_while(|it| !program.text.contains(&it.pc)).collect();
+        let entry = inner.iter().find(|activation| allocates(activation.address));
+        let return_address = entry.and_then(|entry| self.inspector().return_address(entry.base));
+        Ok(match return_address.map(|address| self.run_to(&Goal::at([address]))).transpose()? {
+            None | Some(Stop::Arrived) => Stop::Interrupted,
+            Some(other) => other,
+        })
     }
 
     /// Puts in place all that may stop the program.

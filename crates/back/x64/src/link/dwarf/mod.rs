@@ -23,6 +23,17 @@ use crate::debug::Description;
 
 const ENCODING: Encoding = Encoding { format: Format::Dwarf32, version: 4, address_size: 8 };
 
+/// Between the image and the program.
+pub(super) const FRAME_INDEX: u32 = START / 2;
+
+#[derive(Default)]
+pub(super) struct Written {
+    /// The name and contents of each section that is not loaded.
+    pub sections: Vec<(&'static str, Vec<u8>)>,
+    /// To be loaded at [`FRAME_INDEX`].
+    pub frame_index: Vec<u8>,
+}
+
 struct Writer<'a> {
     linker: &'a Linker<'a>,
     dwarf: DwarfUnit,
@@ -49,14 +60,13 @@ fn text(name: &str) -> Vec<u8> {
     if name.is_empty() { "?".into() } else { name.replace('\0', "?").into() }
 }
 
-/// Each section's name and contents.
-pub(super) fn sections(
+pub(super) fn write(
     image: &Image,
     linker: &Linker,
     module: &Module,
     functions: &[Compiled],
     code_size: usize,
-) -> Vec<(&'static str, Vec<u8>)> {
+) -> Written {
     let subjects: Vec<Subject> = (functions.iter())
         .map(|Compiled { id, code, description, .. }| Subject {
             body: module.bodies[*id].as_ref().expect("it was compiled"),
@@ -81,11 +91,13 @@ pub(super) fn sections(
         Ok(())
     };
     (writer.dwarf.write(&mut written))
-        .and_then(|()| frames::table(image, &subjects).write_debug_frame(&mut written.debug_frame))
+        .and_then(|()| {
+            frames::table(image, &subjects, 32).write_debug_frame(&mut written.debug_frame)
+        })
         .and_then(|()| written.for_each_mut(collect))
         .expect("the unit is well formed");
     all.retain(|(_, bytes)| !bytes.is_empty());
-    all
+    Written { sections: all, frame_index: frames::index(image, &subjects) }
 }
 
 impl<'a> Writer<'a> {
