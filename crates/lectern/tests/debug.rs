@@ -122,6 +122,7 @@ fn snapshots(file: &str, level: &str, stops: usize) -> Vec<Snapshot> {
     let breaks: String = (1..=lines).map(|line| format!("break {line}\n")).collect();
     let commands = breaks + "run\n" + &"info args\ninfo locals\ncontinue\n".repeat(stops);
     let text = debug(&format!("{file} {level}"), &commands);
+    assert!(!text.contains("error: cannot"), "{text}");
     let snapshot = |text: &str| {
         let (stop, values) = text
             .split_once("(lectern) info args\n")
@@ -329,6 +330,8 @@ impl Terminal {
 fn a_terminal_has_completion_history_input_and_ctrl_c() {
     let size = nix::pty::Winsize { ws_row: 24, ws_col: 100, ws_xpixel: 0, ws_ypixel: 0 };
     let ends = nix::pty::openpty(&size, None).unwrap();
+    // A copy is not inherited, so the debugger is hung up on if the test fails.
+    let device = File::from({ ends.master }.try_clone().unwrap());
     let stream = || ends.slave.try_clone().unwrap();
     let mut command = std::process::Command::new("setsid");
     command
@@ -336,7 +339,7 @@ fn a_terminal_has_completion_history_input_and_ctrl_c() {
         .current_dir(folder())
         .env("TERM", "xterm");
     let mut debugger = command.stdin(stream()).stdout(stream()).stderr(stream()).spawn().unwrap();
-    let (device, (sender, seen)) = (File::from(ends.master), std::sync::mpsc::channel());
+    let (sender, seen) = std::sync::mpsc::channel();
     let reader = BufReader::new(device.try_clone().unwrap());
     std::thread::spawn(move || {
         reader.bytes().map_while(Result::ok).try_for_each(|byte| sender.send(byte))

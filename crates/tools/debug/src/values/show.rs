@@ -173,6 +173,7 @@ impl<'p> Printer<'_, 'p> {
             let is_named = dimension.index.is_some() || dimension.first != Some(1) || dimension.length == 1;
             match dimension.first.filter(|_| this.style == Style::Ada && is_named) {
                 Some(first) => format!("{} => {element}", this.scalar(&dimension.index_at(first + at as i64))),
+                None if dimension.first.is_none() && this.style == Style::Ada => format!("? => {element}"),
                 None => element,
             }
         });

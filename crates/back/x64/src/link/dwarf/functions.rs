@@ -248,13 +248,14 @@ impl Writer<'_> {
             self.variable(parent, &data.name, data.debug, data.shape, data.declared_at.line);
         let size = self.linker.decls.types.size_of(data.shape);
         let locations: Vec<_> = (subject.description.locations[local.index()].iter())
-            .map(|stretch| {
+            .filter_map(|stretch| {
                 let [begin, end] = in_unit(subject, &stretch.code);
-                write::Location::OffsetPair {
+                let data = self.expression(&stretch.pieces, size);
+                (data != Expression::new()).then_some(write::Location::OffsetPair {
                     begin,
                     end,
-                    data: self.expression(&stretch.pieces, size),
-                }
+                    data,
+                })
             })
             .collect();
         if !locations.is_empty() {
