@@ -129,6 +129,7 @@ fn every_view_of_every_language_works() {
         ("explore closures.ss", back_end),
         ("explore squares.adacs", back_end),
         ("explore hanoi.adb", back_end),
+        ("explore ../tests/bytecode/Handwritten.j", back_end),
         ("explain color exercises/george.graph -k 2", "Registers"),
         ("explain color exercises/spill.tac", "Registers"),
         ("explain select (a+b)*(c+d) --rules exercises/dsp.rules", "Select"),

@@ -198,6 +198,26 @@ fn the_operand_stack_follows_each_instruction() {
 }
 
 #[test]
+fn the_last_stage_has_what_the_passes_left() {
+    let page = Page::of(
+        &lectern("explore --lang cmm -o - -", "int f(int a) { int b = 6 * 7; return a + b; }").out,
+    );
+    let (deck, mut lines) = (page.decks("passes")[0], vec![]);
+    let figure: Vec<&str> = items(&deck["figure"]["text"]).iter().map(text).collect();
+    for step in items(&deck["steps"]) {
+        let known = [&lines[..], &figure].concat();
+        let run = |run: &Value| known[number(&run[0])..][..number(&run[1])].to_vec();
+        lines = items(&step["mark"]["runs"]).iter().flat_map(run).collect();
+    }
+    let [header, sum, exit] = lines[..] else { panic!("{lines:?}") };
+    assert!(
+        header.ends_with("lowered") && sum.ends_with("= add %0, 42") && exit.contains("return"),
+        "{lines:?}"
+    );
+    assert!(figure.iter().any(|line| line.contains("store $b")));
+}
+
+#[test]
 fn a_refused_program_shows_what_it_reached_and_who_refused_it() {
     for (source, phase) in
         [("int x = 1 @ 2;", "lexer"), ("int x = (1;", "parser"), ("int x = y;", "checker")]

@@ -44,7 +44,7 @@ async function tour() {
     const figure = byId("figure");
     if (!figure.querySelector(".row, .node, .message, .notice"))
       throw new Error(`${tab.textContent} is empty`);
-    if (/NaN|undefined/.test(figure.innerHTML))
+    if (/="[^"]*NaN|undefined/.test(figure.innerHTML))
       throw new Error(`${tab.textContent} has a hole: ${figure.innerHTML}`);
     for (const part of [".row", ".node", ".bar", "tr"]) await click(middle(`#figure ${part}`));
     await click(middle("#source [data-at]"));

@@ -184,7 +184,8 @@ fn of_graph(
             return Ok(story.deck);
         }
         rule = format!(
-            "Colouring restarts. A bare graph has no code to rewrite, so what was spilled is deleted: {}. ",
+            "Colouring restarts. A bare graph has no code to rewrite, so what was spilled is \
+             deleted: {}. ",
             names(lost.iter().filter_map(name))
         );
         spilled.extend(lost);

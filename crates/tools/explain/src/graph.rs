@@ -21,7 +21,9 @@ pub(crate) struct Drawing {
 
 /// Code has assignments, and no line of it starts as an edge does.
 pub(crate) fn is_graph(lines: &[Vec<Word>]) -> bool {
-    let is_edge = |line: &Vec<Word>| matches!(&line[..], [node, dash, ..] if dash.kind == Kind::Minus && !node.is("return"));
+    let is_edge = |line: &Vec<Word>| {
+        !line[0].is("return") && line.get(1).is_some_and(|dash| dash.kind == Kind::Minus)
+    };
     lines.iter().any(is_edge) || !lines.iter().flatten().any(|word| word.kind == Kind::Assign)
 }
 

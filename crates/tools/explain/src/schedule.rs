@@ -213,7 +213,8 @@ fn tell_loop(
         let numbers = |nodes: &[usize]| list(nodes.iter().map(|node| format!("({})", node + 1)));
         let counter = name(counter).expect("it is a variable");
         let mut text = format!(
-            "({}) steps the counter `{counter}`, and is a node like any other. It reads the value from the last pass, which is there from the start.",
+            "({}) steps the counter `{counter}`, and is a node like any other. It reads the value \
+             from the last pass, which is there from the start.",
             node + 1
         );
         if !old.is_empty() {

@@ -106,34 +106,39 @@ function colorView(pane, deck) {
     const live = indexes(round.nodes.length).filter((node) => round.nodes[node].runs.length);
     const lanes = largest(live.map((node) => round.nodes[node].lane + 1));
     const isWide = lanes === live.length && lanes <= 10;
-    const width = isWide ? (lanes > 6 ? 1.15 : 1.5) : Math.max(0.3, Math.min(0.75, 12 / lanes));
+    const width = isWide ? (lanes > 6 ? 1.15 : 1.5) : Math.max(0.18, Math.min(0.75, 10 / lanes));
+    const [starts, ends] = [0, 1].map((side) =>
+      live.map((node) => (round.nodes[node].runs.at(-side)?.[side] ?? 0) >> 1),
+    );
     code.margin = (row) =>
       html(
         "span",
         { class: "lanes", style: `width: ${lanes * width + 0.4}em` },
-        live.map((node) => {
-          const { runs, lane, name } = round.nodes[node];
-          const [reads, writes] = [0, 1].map((half) =>
-            runs.some(([first, last]) => first <= 2 * row + half && 2 * row + half <= last),
-          );
-          const kind = classes({
-            bar: true,
-            starts: !reads,
-            ends: !writes,
-            focus: focus.includes(leaders[node]),
-            spilled: colors[leaders[node]] === -1,
-          });
-          const style = `left: ${(lane + 0.2) * width}em; width: ${0.6 * width}em; ${tint(colors[leaders[node]]) ?? ""}`;
-          return (
-            (reads || writes) &&
-            html("i", {
-              class: kind,
-              style,
-              title: name,
-              click: (event) => (event.stopPropagation(), visit(node)),
-            })
-          );
-        }),
+        live
+          .filter((_, at) => starts[at] <= row && row <= ends[at])
+          .map((node) => {
+            const { runs, lane, name } = round.nodes[node];
+            const [reads, writes] = [0, 1].map((half) =>
+              runs.some(([first, last]) => first <= 2 * row + half && 2 * row + half <= last),
+            );
+            const kind = classes({
+              bar: true,
+              starts: !reads,
+              ends: !writes,
+              focus: focus.includes(leaders[node]),
+              spilled: colors[leaders[node]] === -1,
+            });
+            const style = `left: ${(lane + 0.2) * width}em; width: ${0.6 * width}em; ${tint(colors[leaders[node]]) ?? ""}`;
+            return (
+              (reads || writes) &&
+              html("i", {
+                class: kind,
+                style,
+                title: name,
+                click: (event) => (event.stopPropagation(), visit(node)),
+              })
+            );
+          }),
       );
     heads.replaceChildren(
       ...(isWide ? live : []).map((node) =>

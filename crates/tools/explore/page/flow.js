@@ -9,7 +9,7 @@ const MOST_BLOCKS_DRAWN = 80;
  * @returns {Painter}
  */
 function flowView(pane, deck) {
-  const lines = unpack(deck.figure);
+  const [lines, stages] = [unpack(deck.figure), stagesOf(deck)];
   const [graph, tree] = [panel(pane, "Control flow", "flex: 3.2"), panel(pane, "Dominator tree")];
   /** @type {FlowBlock[]} */
   let blocks = [];
@@ -72,7 +72,7 @@ function flowView(pane, deck) {
       const rows = bodies[block].map((row) =>
         row.text.trim().replace(/: [^=,]+?(?= =|, %|\):$)/g, ""),
       );
-      const most = block === chosen ? 40 : blocks.length > 12 ? 4 : 8;
+      const most = block === chosen ? 20 : blocks.length > 12 ? 4 : 8;
       const kept =
         rows.length > most + 1
           ? [...rows.slice(0, most - 1), `… ${rows.length - most} more`, rows[rows.length - 1]]
@@ -163,7 +163,7 @@ function flowView(pane, deck) {
         .slice(0, index + 1)
         .reduce((known, { mark }) => mark.blocks ?? known, blocks);
       bodies = [];
-      for (const row of linesOf(deck.steps[index].mark).map((line) => lines[line])) {
+      for (const row of stages[index].map((line) => lines[line])) {
         if (row.text[0] !== " ") bodies.push([row]);
         else if (!row.text.startsWith("  local ")) bodies[bodies.length - 1].push(row);
       }

@@ -71,10 +71,7 @@ function drawInterference(body, state, palette) {
       ),
     ),
   ];
-  const shown = ring
-    .filter((node) => members[node].length)
-    .sort(liveFirst)
-    .reverse();
+  const shown = ring.filter((node) => members[node].length).sort((a, b) => liveFirst(b, a));
   const nodes = shown.map((node) => {
     const facts = { degree: degrees[node], isOut: isOut.has(node), isCrowded: ring.length > 8 };
     return ringNode(node, offset(node), facts, state, palette);
@@ -99,10 +96,13 @@ function drawInterference(body, state, palette) {
 function currentGraph({ round: { nodes }, leaders, stack }) {
   const all = indexes(nodes.length).filter((node) => nodes[node].neighbours);
   const built = all.flatMap((node) => (nodes[node].neighbours ?? []).map((other) => [other, node]));
-  const merged = built.map((ends) => ends.map((end) => leaders[end]).sort((a, b) => a - b));
-  const edges = [
-    ...new Map(merged.map((ends) => [ends[0] * nodes.length + ends[1], ends])).values(),
-  ];
+  const seen = new Set();
+  const edges = built.flatMap(([a, b]) => {
+    const key = Math.min(leaders[a], leaders[b]) * nodes.length + Math.max(leaders[a], leaders[b]);
+    if (seen.has(key)) return [];
+    seen.add(key);
+    return [[leaders[a], leaders[b]]];
+  });
   const [isOut, degrees] = [new Set(stack), nodes.map(() => 0)];
   for (const ends of edges) {
     if (!ends.some((end) => isOut.has(end))) ends.forEach((end) => degrees[end]++);

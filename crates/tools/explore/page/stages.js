@@ -88,11 +88,16 @@ function outlineView(pane, deck) {
 }
 
 /**
- * The numbers of a stage's lines.
- * @param {Stage} stage
+ * For each step, the numbers of its lines.
+ * @param {Deck<Rows, Stage>} deck
  */
-function linesOf(stage) {
-  return stage.runs.flatMap(([first, count]) => indexes(count).map((offset) => first + offset));
+function stagesOf(deck) {
+  /** @type {number[]} */
+  let lines = [];
+  return deck.steps.map(({ mark }) => {
+    const codes = mark.runs.flatMap(([first, count]) => indexes(count).map((at) => first + at));
+    return (lines = codes.map((code) => lines[code] ?? code - lines.length));
+  });
 }
 
 /**
@@ -134,7 +139,7 @@ function difference(before, after) {
  * @returns {Painter}
  */
 function passesView(pane, deck) {
-  const lines = unpack(deck.figure);
+  const [lines, stages] = [unpack(deck.figure), stagesOf(deck)];
   const parts = column(pane);
   const [body, below] = [panel(parts, "IR", "flex: 4"), panel(parts, "The pass's decisions")];
   const [listing, notes] = [
@@ -146,14 +151,14 @@ function passesView(pane, deck) {
     select: (at, scroll) => [notes.select(at, scroll), listing.select(at, scroll)][1],
     step(index) {
       const { mark, title } = deck.steps[index];
-      const before = pane.id === "figure" ? (deck.steps[index - 1]?.mark ?? mark) : mark;
-      const rows = difference(linesOf(before), linesOf(mark)).map(([gutter, line]) => ({
+      const before = pane.id === "figure" && index ? index - 1 : index;
+      const rows = difference(stages[before], stages[index]).map(([gutter, line]) => ({
         ...lines[line],
         gutter,
         kind: gutter && (gutter === "+" ? "added" : "removed"),
       }));
       listing.show(rows).reveal(indexes(rows.length).filter((row) => rows[row].gutter));
-      retitle(body, index && before !== mark ? `IR, and what changed: ${title}` : `IR: ${title}`);
+      retitle(body, before < index ? `IR, and what changed: ${title}` : `IR: ${title}`);
       below.parentElement?.toggleAttribute("hidden", !mark.notes.length);
       notes.show(mark.notes.map(([text, at]) => ({ text: placeName(at) + text, at })));
     },

@@ -79,7 +79,8 @@ fn compare(deck: &mut TileDeck, munched: usize, best: Option<usize>, remark: &st
         }
         None => {
             let text = format!(
-                "Dynamic programming over all tilings finds none that costs less than {cost}: here maximal munch is optimal."
+                "Dynamic programming over all tilings finds none that costs less than {cost}: \
+                 here maximal munch is optimal."
             );
             deck.figure.trees.truncate(munched + 1);
             tiling::tell_whole(deck, munched, "The cheapest tiling", text);

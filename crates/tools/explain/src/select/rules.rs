@@ -138,7 +138,8 @@ fn tell_stuck(
         }
     };
     let mut text = format!(
-        "No rule for `{goal}` covers {what} `{term}`. A rule such as `{goal} -> {pattern} ; instruction ; 1` would."
+        "No rule for `{goal}` covers {what} `{term}`. A rule such as `{goal} -> {pattern} ; \
+         instruction ; 1` would."
     );
     if stuck.len() > 1 {
         text +=

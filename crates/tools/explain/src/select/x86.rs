@@ -12,8 +12,8 @@ use super::search::{self, Choices};
 use super::term::Term;
 use crate::Mistake;
 
-const KNOWN: &str = "x86-64 has tiles for + - * / % & | ^ << >>, `mem(a)` and `a[i]`, and for `=` at the top; \
-    `--rules` takes others";
+const KNOWN: &str = "x86-64 has tiles for + - * / % & | ^ << >>, `mem(a)` and `a[i]`, and for `=` \
+    at the top; `--rules` takes others";
 
 /// The deck, and the assembly once registers are allocated.
 pub(super) fn select(expression: &Term, map: &SourceMap) -> Result<(TileDeck, String), Mistake> {

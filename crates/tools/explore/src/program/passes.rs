@@ -20,7 +20,8 @@ type PassDeck = Deck<Rows, Stage>;
 
 #[derive(Default, Serialize)]
 struct Stage {
-    /// Runs of the figure's lines: the first of each, and how many.
+    /// Its lines, as runs of the last stage's lines followed by the figure's: the first of each
+    /// run, and how many.
     runs: Vec<[usize; 2]>,
     notes: Vec<(String, At)>,
     /// The passes just before this one that changed nothing.
@@ -44,7 +45,7 @@ struct History {
     /// By its value or block and its text, each line's number in the figure.
     numbers: FxHashMap<(u32, String), usize>,
     fingerprint: u64,
-    /// The last stage's, sorted.
+    /// The last stage's.
     lines: Vec<usize>,
     blocks: Vec<FlowBlock>,
     idle: Vec<String>,
@@ -127,24 +128,17 @@ impl Change<'_> {
                 history.deck.figure.text.len() - 1
             })
         };
-        let mut lines: Vec<usize> = lister.body(body).lines().into_iter().map(number).collect();
-        let runs: Vec<_> =
-            lines.chunk_by(|a, b| a + 1 == *b).map(|run| [run[0], run.len()]).collect();
-        if notes.is_empty() && history.deck.steps.last().is_some_and(|last| last.mark.runs == runs)
-        {
+        let lines: Vec<usize> = lister.body(body).lines().into_iter().map(number).collect();
+        if notes.is_empty() && lines == history.lines {
             return history.idle.extend(pass.map(String::from));
         }
-        lines.sort_unstable();
-        let added = lines.iter().filter(|line| history.lines.binary_search(line).is_err()).count();
-        let removed = history.lines.len() + added - lines.len();
-        let (title, text) = match pass {
-            None => ("front end".into(), "The IR that the front end made. Variables are still locals in memory, and each check is an instruction.".into()),
-            Some(pass) if added + removed == 0 => (pass.into(), format!("`{pass}` {}.", purpose(pass))),
-            Some(pass) => (
-                format!("{pass} +{added} −{removed}"),
-                format!("`{pass}` {}. It adds {} and removes {removed}.", purpose(pass), count(added, "line")),
-            ),
-        };
+        let (before, old) = (history.lines.len(), history.lines.iter().zip(0..));
+        let places: FxHashMap<usize, usize> = old.map(|(&line, place)| (line, place)).collect();
+        let code = |line: &usize| places.get(line).copied().unwrap_or(before + line);
+        let codes: Vec<usize> = lines.iter().map(code).collect();
+        let runs = codes.chunk_by(|a, b| a + 1 == *b).map(|run| [run[0], run.len()]).collect();
+        let added = codes.iter().filter(|&&code| code >= before).count();
+        let (title, text) = caption(pass, added, before + added - lines.len());
         let blocks = flow(body);
         let blocks = (blocks != history.blocks).then_some(blocks);
         blocks.iter().for_each(|blocks| history.blocks.clone_from(blocks));
@@ -156,6 +150,20 @@ impl Change<'_> {
             Stage { runs, notes, idle: std::mem::take(&mut history.idle), blocks },
         );
     }
+}
+
+fn caption(pass: Option<&str>, added: usize, removed: usize) -> (String, String) {
+    let Some(pass) = pass else {
+        let text = "The IR that the front end made. Variables are still locals in memory, and \
+            each check is an instruction.";
+        return ("front end".into(), text.into());
+    };
+    let text = format!("`{pass}` {}.", purpose(pass));
+    if added + removed == 0 {
+        return (pass.into(), text);
+    }
+    let change = format!(" It adds {} and removes {removed}.", count(added, "line"));
+    (format!("{pass} +{added} −{removed}"), text + &change)
 }
 
 impl History {
@@ -175,8 +183,9 @@ impl History {
     }
 
     fn finish(mut self) -> String {
-        if let Some(last) = self.deck.steps.last().filter(|_| !self.is_dropped) {
-            let stage = Stage { runs: last.mark.runs.clone(), idle: self.idle, ..Stage::default() };
+        if !self.is_dropped {
+            let stage =
+                Stage { runs: vec![[0, self.lines.len()]], idle: self.idle, ..Stage::default() };
             self.deck.say(
                 "final IR",
                 "This is what instruction selection starts from.",

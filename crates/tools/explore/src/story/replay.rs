@@ -135,7 +135,8 @@ impl<'a> Replay<'a> {
             _ => format!(" ({})", self.name_all(self.neighbours(node))),
         };
         format!(
-            "`{name}` has degree {degree}{neighbours}, below k = {k}, so a colour will be left for it. It goes on the stack."
+            "`{name}` has degree {degree}{neighbours}, below k = {k}, so a colour will be left \
+             for it. It goes on the stack."
         )
     }
 
@@ -173,7 +174,8 @@ impl<'a> Replay<'a> {
                 format!("Their combined degree is {degree}, below k = {k}")
             }
             MergeTest::Briggs => format!(
-                "Their combined degree is {degree}, not below k = {k}. But Briggs's test passes: {}, fewer than k",
+                "Their combined degree is {degree}, not below k = {k}. But Briggs's test passes: \
+                 {}, fewer than k",
                 self.briggs(kept, merged)
             ),
             MergeTest::George => {

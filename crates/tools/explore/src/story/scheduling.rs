@@ -232,7 +232,8 @@ fn reason(region: &Region, issue: &Issue, is_short_of_registers: bool) -> String
         }
         _ if rivals.is_empty() => format!("Only {name} is ready, so it starts."),
         rivals if is_tied => format!(
-            "{name} starts: it is the earliest of those with the highest priority, {priority}, against {rivals}."
+            "{name} starts: it is the earliest of those with the highest priority, {priority}, \
+             against {rivals}."
         ),
         rivals => {
             format!("{name} starts: it has the highest priority, {priority}, against {rivals}.")
