@@ -32,6 +32,7 @@ const PURPOSES: &[(&str, &str)] = &[
     ("move-in-bulk", "replaces a loop that zeroes or copies an array with one operation"),
     ("form-switches", "turns a chain of tests of one integer into a switch"),
     ("if-convert", "replaces a cheap branch with a select, which cannot be mispredicted"),
+    ("predicate-filters", "takes the branch out of a loop that keeps some of its elements"),
     ("sink-allocations", "puts off an allocation until the object's fields are ready"),
     ("tabulate-switches", "turns a switch that chooses a constant into a table"),
     ("lower-addresses", "turns fields and elements into address arithmetic"),
