@@ -24,9 +24,12 @@ pub struct Arguments {
     /// Call a bad `+` `'+'`, as the lab text does, and not `'-'`, as the autograder expects
     #[arg(long)]
     handout: bool,
+    /// Have none of the course's slips: as `--handout`, and `+` in the tree is `+`, not `/`
+    #[arg(long)]
+    corrected: bool,
 }
 
-pub(crate) fn run(Arguments { file, lab, handout }: Arguments) -> Result<u8, Error> {
+pub(crate) fn run(Arguments { file, lab, handout, corrected }: Arguments) -> Result<u8, Error> {
     let Input { sources, .. } = Input::read(&[file], Language::named("viper"))?;
     let (file, mut diagnostics) = (&sources.files()[0], Diagnostics::default());
     let parsed = lectern_viper::parse(file, Extent::Program, &mut diagnostics);
@@ -41,8 +44,10 @@ pub(crate) fn run(Arguments { file, lab, handout }: Arguments) -> Result<u8, Err
         let checked = lectern_viper::check_tree(&parsed.tree, rules(&lab));
         if checked.errors.is_empty() {
             let out = BufWriter::new(io::stdout().lock());
-            Dump { out, file, tree: &parsed.tree, checked: &checked }.program().map(|()| 0)
+            let mut dump = Dump { out, file, tree: &parsed.tree, checked: &checked, corrected };
+            dump.program().map(|()| 0)
         } else {
+            let handout = handout || corrected;
             semantic_errors(&mut errors, file, &checked.errors, handout).map(|()| OTHER_ERROR)
         }
     };
@@ -181,6 +186,7 @@ struct Dump<'a, W> {
     file: &'a SourceFile,
     tree: &'a Tree,
     checked: &'a Checked,
+    corrected: bool,
 }
 
 impl<W: Write> Dump<'_, W> {
@@ -240,7 +246,7 @@ impl<W: Write> Dump<'_, W> {
                 return self.node(depth, format!("Call({})", tree.name(name)), args);
             }
             // A slip of the course's skeleton.
-            ExprKind::Binary(Operator::Add, left, right) => {
+            ExprKind::Binary(Operator::Add, left, right) if !self.corrected => {
                 self.node(depth, "/", &[left, right])?
             }
             ExprKind::Binary(_, left, right) => self.node(depth, token, &[left, right])?,
