@@ -74,6 +74,9 @@ pub(crate) enum Command {
     Course(lectern_course::Course),
     /// Write a random program that is well typed, ends soon and prints what it computes
     Generate(crate::generate::Generate),
+    /// Test, grade and fuzz a student's compiler
+    #[command(subcommand)]
+    Judge(lectern_judge::Judge),
     Reduce(lectern_reduce::Arguments),
     /// Assemble Jasmin text into class files, and verify them
     #[command(version, after_help = "Example:\n  lectern jasmin -g Main.j -d out")]

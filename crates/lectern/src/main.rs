@@ -72,6 +72,7 @@ fn perform(command: Command) -> Result<u8, Error> {
         Command::Explore(explore) => return explore.run(),
         Command::Explain(explain) => return explain.run(),
         Command::Generate(generate) => generate.run()?,
+        Command::Judge(judge) => return judge.run(),
         Command::Reduce(arguments) => arguments.run()?,
         Command::Completions(completions) => completions.run()?,
         Command::Man(man) => man.run()?,

@@ -1,0 +1,167 @@
+//! `lectern judge class`.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use clap::Args;
+use indicatif::ProgressBar;
+use lectern_driver::Error;
+use walkdir::WalkDir;
+
+use super::Setting;
+use super::merge::{publish, require_judged};
+use crate::config::Config;
+use crate::files::{self, Fingerprint};
+use crate::grade::{in_parallel, progress_bar};
+use crate::results::{Results, Submission};
+use crate::suite::Suite;
+use crate::workshop::Workshop;
+use crate::{print, tell, text};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Holds one folder for each student
+    folder: PathBuf,
+    /// The folder for the reports, and for the results from which a later run resumes
+    #[arg(short, long, value_name = "OUT", default_value = "results")]
+    output: PathBuf,
+    /// Judge only the Kth of N parts of the class, to OUT/shard-K-of-N.json
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    /// Judge again those whose results are saved
+    #[arg(long)]
+    again: bool,
+    /// Run the submissions with all of your own rights
+    #[arg(long)]
+    no_sandbox: bool,
+    #[command(flatten)]
+    setting: Setting,
+}
+
+#[derive(Clone, Copy)]
+struct Shard {
+    number: usize,
+    count: usize,
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Shard, Self::Err> {
+        let parts = text.split_once('/').and_then(|(k, n)| k.parse().ok().zip(n.parse().ok()));
+        let parts = parts.filter(|&(number, count)| (1..=count).contains(&number));
+        parts
+            .map(|(number, count)| Shard { number, count })
+            .ok_or("expected K/N, with K from 1 to N")
+    }
+}
+
+impl Arguments {
+    pub(super) fn run(self) -> Result<(), Error> {
+        let config = Config::load(&self.setting.config)?;
+        let suite = Suite::load(&config, &[])?;
+        let class = self.roll(&config)?;
+        files::make_folder(&self.output)?;
+        let private = [&[self.folder.clone(), self.output.clone()][..], &class].concat();
+        let workshop = self.setting.workshop(&config, !self.no_sandbox, &private)?;
+        workshop.require_tools()?;
+
+        let Shard { number, count } = self.shard.unwrap_or(Shard { number: 1, count: 1 });
+        let own: Vec<&PathBuf> = class.iter().skip(number - 1).step_by(count).collect();
+        let sitting = Sitting {
+            arguments: &self,
+            workshop: &workshop,
+            suite: &suite,
+            jobs_each: workshop.jobs.div_ceil(own.len().max(1)),
+            resumed: AtomicUsize::new(0),
+        };
+        let progress = progress_bar(Some(own.len()), "judging");
+        let submissions = in_parallel(&own, workshop.jobs, |folder| {
+            sitting.result_of(folder).inspect(|_| progress.inc(1))
+        });
+        drop(progress);
+
+        let resumed = sitting.resumed.into_inner();
+        let results = Results::new(suite.outline.clone(), class.len(), submissions?);
+        let all = text::count(own.len(), "submission");
+        print(&format!("{all}, of which {resumed} had saved results\n"))?;
+        if self.shard.is_none() {
+            return publish(&results, &self.output);
+        }
+        let path = self.output.join(format!("shard-{number}-of-{count}.json"));
+        results.write(&path)?;
+        print(&format!("wrote {}\n", files::shown(&path)))?;
+        require_judged(&results)
+    }
+
+    /// The students' folders, in order of name.
+    fn roll(&self, config: &Config) -> Result<Vec<PathBuf>, Error> {
+        let own = config.suite_folders().map(|folder| config.locate(folder));
+        let own: Vec<_> =
+            own.chain([self.output.clone()]).flat_map(|it| files::real(&it)).collect();
+        let mut class = vec![];
+        for entry in files::list(WalkDir::new(&self.folder).max_depth(1), files::is_clutter)? {
+            let path = entry.into_path();
+            if !path.is_dir() {
+                let path = files::shown(&path);
+                tell(&format!("warning: `{path}` is no folder, so it is not judged\n"));
+            } else if !own.contains(&files::real(&path)?) {
+                class.push(path);
+            }
+        }
+        if class.is_empty() {
+            let folder = files::shown(&self.folder);
+            return Err(Error::Failed(format!("`{folder}` must hold one folder for each student")));
+        }
+        Ok(class)
+    }
+}
+
+struct Sitting<'a> {
+    arguments: &'a Arguments,
+    workshop: &'a Workshop<'a>,
+    suite: &'a Suite,
+    jobs_each: usize,
+    resumed: AtomicUsize,
+}
+
+impl Sitting<'_> {
+    /// A submission that cannot be judged gets no score, and the others go on.
+    fn result_of(&self, folder: &Path) -> Result<Submission, Error> {
+        let name = folder.file_name().unwrap_or_default().as_encoded_bytes();
+        let key = Fingerprint::default().add(name).finish();
+        let path = self.arguments.output.join(format!("saved/{key}.json"));
+        let name = text::printable(&text::decode(name));
+        let submission = match self.recall_or_grade(folder, &path) {
+            Ok((submission, true)) => {
+                self.resumed.fetch_add(1, Ordering::Relaxed);
+                return Ok(submission);
+            }
+            Ok((submission, false)) => Submission { name, ..submission },
+            Err(error) => {
+                let problem = text::excerpt(&error.to_string());
+                return Ok(Submission { name, problem, ..Submission::default() });
+            }
+        };
+        Results::new(self.suite.outline.clone(), 1, vec![submission.clone()]).write(&path)?;
+        Ok(submission)
+    }
+
+    /// Also tells whether the result was a saved one. That counts while the suite, the submission
+    /// and the use of the sandbox stay the same. A failed build is tried again, since the cause
+    /// may have been this machine.
+    fn recall_or_grade(&self, folder: &Path, saved: &Path) -> Result<(Submission, bool), Error> {
+        let tree = self.workshop.list(folder)?;
+        let is_free = [self.arguments.no_sandbox.into()];
+        let digest = Fingerprint::default().add(tree.digest()?).add(is_free).finish();
+        let saved = Results::read(saved).ok().filter(|_| !self.arguments.again);
+        let saved = saved.filter(|results| results.suite.digest == self.suite.outline.digest);
+        let saved = saved.and_then(|mut results| results.submissions.pop());
+        if let Some(saved) = saved.filter(|saved| saved.digest == digest && !saved.is_unbuilt()) {
+            return Ok((saved, true));
+        }
+        let graded = self.workshop.grade(self.suite, &tree, self.jobs_each, &ProgressBar::hidden());
+        Ok((Submission { digest, ..graded? }, false))
+    }
+}

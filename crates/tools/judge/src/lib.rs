@@ -1,0 +1,38 @@
+//! Tests, grades and fuzzes students' compilers, as a `judge.toml` describes them.
+//!
+//! A command loads the `config` and its `suite`, and opens a `workshop`, which builds a submission
+//! and holds a `trial` for each case. Every step of those runs in `process`. The `results` go to
+//! one or more of the formats in `report`.
+
+mod commands;
+mod compare;
+mod config;
+mod files;
+mod grade;
+mod presets;
+mod process;
+mod reach;
+mod reference;
+mod report;
+mod results;
+mod suite;
+mod text;
+mod trial;
+mod workshop;
+
+use std::io::Write;
+
+use lectern_driver::Error;
+
+pub use commands::Judge;
+
+/// In colour if standard output is a terminal that wants it.
+fn print(text: &str) -> Result<(), Error> {
+    let written = anstream::stdout().write_all(text.as_bytes());
+    written.map_err(|cause| Error::io("write the output", &cause))
+}
+
+fn tell(text: &str) {
+    // A failure to report leaves nowhere to report it.
+    let _ = anstream::stderr().write_all(text.as_bytes());
+}

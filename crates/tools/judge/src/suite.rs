@@ -1,0 +1,240 @@
+//! The cases on disk. All are read before any step runs, so no submission can change them.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use lectern_driver::Error;
+use walkdir::WalkDir;
+
+use crate::config::Config;
+use crate::files::{self, Fingerprint};
+use crate::results::{Entry, Outline};
+use crate::text::{self, printable};
+
+/// The group in which `fuzz` saves cases. It scores nothing unless it is given points.
+pub(crate) const FUZZ_GROUP: &str = "fuzz";
+
+pub(crate) const INPUT: &str = "in";
+pub(crate) const REFUSAL: &str = "reject";
+pub(crate) const FAILURE: &str = "fails";
+
+pub(crate) struct Case {
+    /// Its path among the cases, with no extension.
+    pub name: String,
+    pub source: Vec<u8>,
+    pub input: Vec<u8>,
+    pub expected: Expected,
+}
+
+#[derive(Clone, Default, PartialEq, Eq)]
+pub(crate) struct Expected {
+    pub text: Option<Vec<u8>>,
+    pub is_refused: bool,
+    pub status: Status,
+}
+
+/// Of the compiled program.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Status {
+    Exactly(u8),
+    /// Any from 1 to 127.
+    Failure,
+}
+
+impl Default for Status {
+    fn default() -> Status {
+        Status::Exactly(0)
+    }
+}
+
+pub(crate) struct Suite {
+    pub cases: Vec<Case>,
+    /// With an entry for each case.
+    pub outline: Outline,
+}
+
+impl Suite {
+    /// The cases that fit one of the patterns, or all if there are none.
+    pub(crate) fn load(config: &Config, only: &[String]) -> Result<Suite, Error> {
+        let cases = read_cases(config)?;
+        let entries = entries(config, &cases)?;
+        let mut digest = Fingerprint::default();
+        digest.add(&config.text);
+        for path in &config.build.files {
+            digest.add(files::read(&config.find(path)?)?);
+        }
+        let (cases, entries): (Vec<_>, _) =
+            select(cases.into_iter().zip(entries), only, |it| &it.0)?.into_iter().unzip();
+        for Case { name, source, input, expected } in &cases {
+            if !expected.is_given(config) {
+                return Err(Error::Failed(format!(
+                    "there is no `{}`; `lectern judge bless` writes expected results",
+                    files::shown(&config.answer(name, &config.cases.expected[0])),
+                )));
+            }
+            digest.add(name).add(source).add(input);
+            for (extension, bytes) in expected.files(config) {
+                digest.add(extension).add(bytes);
+            }
+        }
+        let (title, all_or_nothing) = (printable(&config.title), config.score.all_or_nothing);
+        let outline = Outline { title, digest: digest.finish(), all_or_nothing, cases: entries };
+        Ok(Suite { cases, outline })
+    }
+}
+
+pub(crate) fn select<T>(
+    items: impl IntoIterator<Item = T>,
+    only: &[String],
+    case: impl Fn(&T) -> &Case,
+) -> Result<Vec<T>, Error> {
+    let fits =
+        |pattern: &String, item: &T| text::selects(&format!("*{pattern}*"), &case(item).name);
+    // A case's whole name means that case alone.
+    let mut items: Vec<T> = items.into_iter().collect();
+    let is_exact: Vec<bool> =
+        only.iter().map(|pattern| items.iter().any(|item| case(item).name == *pattern)).collect();
+    let chooses = |index: usize, item: &T| match is_exact[index] {
+        true => case(item).name == only[index],
+        false => fits(&only[index], item),
+    };
+    if let Some(unused) = (0..only.len()).find(|&it| !items.iter().any(|item| chooses(it, item))) {
+        return Err(Error::Failed(format!("no case's name contains `{}`", only[unused])));
+    }
+    items.retain(|item| only.is_empty() || (0..only.len()).any(|index| chooses(index, item)));
+    Ok(items)
+}
+
+pub(crate) fn read_cases(config: &Config) -> Result<Vec<Case>, Error> {
+    let (folder, suffix) =
+        (config.find(&config.cases.folder)?, format!(".{}", config.cases.extension));
+    let mut cases = vec![];
+    for entry in files::list(WalkDir::new(&folder).follow_links(true), files::is_clutter)? {
+        let path = entry.path().strip_prefix(&folder).expect("the walk began there");
+        let lossy = path.to_string_lossy();
+        let Some(name) = lossy.strip_suffix(&suffix).filter(|_| entry.file_type().is_file()) else {
+            continue;
+        };
+        if path.to_str().is_none() {
+            return Err(Error::Failed(format!(
+                "the name of `{}` is not UTF-8",
+                files::shown(path)
+            )));
+        }
+        let input = config.input(name).map(|path| files::read(&path)).transpose()?;
+        cases.push(Case {
+            name: name.into(),
+            source: files::read(entry.path())?,
+            input: input.unwrap_or_default(),
+            expected: Expected::read(config, name)?,
+        });
+    }
+    if cases.is_empty() {
+        return Err(
+            config.mistake(&config.cases.folder, format!("no file there ends in `{suffix}`"))
+        );
+    }
+    Ok(cases)
+}
+
+/// A group's points are shared among its cases in proportion to their own.
+fn entries(config: &Config, cases: &[Case]) -> Result<Vec<Entry>, Error> {
+    let group = |case: &Case| case.name.split_once('/').map_or("", |(group, _)| group).to_owned();
+    let (points, hidden) = (&config.score.points, &config.cases.hidden);
+    for name in points.keys() {
+        if !cases.iter().any(|case| [&case.name, &group(case)].contains(&name.get_ref())) {
+            return Err(config.mistake(name, "no group or case has this name"));
+        }
+    }
+    for pattern in hidden {
+        if !cases.iter().any(|case| text::selects(pattern.get_ref(), &case.name)) {
+            return Err(config.mistake(pattern, "no group or case fits this"));
+        }
+    }
+    let given = |name: &str| points.get(name).map(|amount| amount.0);
+    let weight = |case: &Case| {
+        let is_spare = group(case) == FUZZ_GROUP && given(FUZZ_GROUP).is_none();
+        given(&case.name).unwrap_or(if is_spare { 0.0 } else { 1.0 })
+    };
+    let mut weights: HashMap<String, f64> = HashMap::new();
+    for case in cases {
+        *weights.entry(group(case)).or_default() += weight(case);
+    }
+    let entry = |case: &Case| {
+        let group = group(case);
+        let scale =
+            given(&group).filter(|_| weights[&group] > 0.0).map(|all| all / weights[&group]);
+        Entry {
+            name: printable(&case.name),
+            group: printable(&group),
+            points: weight(case) * scale.unwrap_or(1.0),
+            hidden: hidden.iter().any(|pattern| text::selects(pattern.get_ref(), &case.name)),
+        }
+    };
+    Ok(cases.iter().map(entry).collect())
+}
+
+impl Expected {
+    fn read(config: &Config, name: &str) -> Result<Expected, Error> {
+        let existing =
+            |extension: &str| Some(config.answer(name, extension)).filter(|it| it.exists());
+        let text = config.cases.expected.iter().find_map(|extension| existing(extension));
+        Ok(Expected {
+            text: text.map(|path| files::read_text(&path)).transpose()?,
+            is_refused: existing(REFUSAL).is_some(),
+            status: existing(FAILURE)
+                .map(|path| Status::read(&path))
+                .transpose()?
+                .unwrap_or_default(),
+        })
+    }
+
+    pub(crate) fn is_given(&self, config: &Config) -> bool {
+        self.text.is_some() || self.is_refused || config.cases.expected.is_empty()
+    }
+
+    /// The extension and contents of each file that states it.
+    pub(crate) fn files<'a>(&self, config: &'a Config) -> Vec<(&'a str, Vec<u8>)> {
+        let extensions = &config.cases.expected;
+        let extension = if self.is_refused { extensions.last() } else { extensions.first() };
+        let status = match self.status {
+            Status::Exactly(0) => None,
+            Status::Exactly(status) => Some(format!("{status}\n").into()),
+            Status::Failure => Some(vec![]),
+        };
+        let files = [
+            self.is_refused.then(|| (REFUSAL, vec![])),
+            status.map(|status| (FAILURE, status)),
+            extension.map(String::as_str).zip(self.text.clone()),
+        ];
+        files.into_iter().flatten().collect()
+    }
+}
+
+impl Status {
+    fn read(path: &Path) -> Result<Status, Error> {
+        match text::decode(&files::read_text(path)?).trim() {
+            "" => Ok(Status::Failure),
+            number => number.parse().map(Status::Exactly).map_err(|_| {
+                let path = files::shown(path);
+                Error::Failed(format!("`{path}` must be empty, or hold one exit status"))
+            }),
+        }
+    }
+}
+
+impl Config {
+    pub(crate) fn source(&self, case: &str) -> PathBuf {
+        self.locate(&self.cases.folder).join(format!("{case}.{}", self.cases.extension))
+    }
+
+    pub(crate) fn answer(&self, case: &str, extension: &str) -> PathBuf {
+        self.locate(self.answers()).join(format!("{case}.{extension}"))
+    }
+
+    /// Beside the program, or else among the answers.
+    pub(crate) fn input(&self, case: &str) -> Option<PathBuf> {
+        let beside = self.locate(&self.cases.folder).join(format!("{case}.{INPUT}"));
+        [beside, self.answer(case, INPUT)].into_iter().find(|path| path.exists())
+    }
+}
