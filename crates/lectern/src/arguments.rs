@@ -76,6 +76,7 @@ pub(crate) enum Command {
     Generate(crate::generate::Generate),
     /// Test, grade and fuzz a student's compiler
     #[command(subcommand)]
+    #[command(after_help = "Example:\n  lectern judge init --course ncku && lectern judge run")]
     Judge(lectern_judge::Judge),
     Reduce(lectern_reduce::Arguments),
     /// Assemble Jasmin text into class files, and verify them

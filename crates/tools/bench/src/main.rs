@@ -7,6 +7,7 @@ mod chart;
 mod commands;
 mod debugger;
 mod generate;
+mod judge;
 mod measure;
 mod runs;
 mod suites;
@@ -49,6 +50,9 @@ struct Arguments {
     /// Also draw the ratios against the required figures, in this SVG file
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
+    /// Judge the cases in this folder's `input` and `answer`, in place of generated ones
+    #[arg(long, value_name = "FOLDER")]
+    ncku: Option<PathBuf>,
     /// Only write the generated programs to this folder; filters apply to their paths in it
     #[arg(long, value_name = "FOLDER")]
     write: Option<PathBuf>,
@@ -101,6 +105,7 @@ fn main() -> Result<()> {
     }
     session.time_commands()?;
     session.time_debugger()?;
+    session.time_judge()?;
     ensure!(session.has_timed.get(), "no benchmark's name contains any of {:?}", arguments.filters);
     Ok(())
 }

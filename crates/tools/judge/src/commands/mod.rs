@@ -28,6 +28,7 @@ pub enum Judge {
     #[command(after_help = "Example:\n  lectern judge run --only subtask03 --diff")]
     Run(run::Arguments),
     /// Write the expected results that are missing, from lectern's own compiler
+    #[command(after_help = "Example:\n  lectern judge bless --only new-case")]
     Bless(bless::Arguments),
     /// Find a small program on which a student's compiler and lectern disagree
     #[command(after_help = "Example:\n  lectern judge fuzz --features subtask-8")]
