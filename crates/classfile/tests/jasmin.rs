@@ -22,7 +22,8 @@ fn assembled_in(
     strict: bool,
 ) -> (Vec<u8>, String) {
     let (sources, mut found) = (Sources::single("T.j", text), Diagnostics::default());
-    let options = Options { strict, lines: Lines::Declared, read_file: &|_| Ok(vec![]) };
+    let options =
+        Options { strict, keep_limits: false, lines: Lines::Declared, read_file: &|_| Ok(vec![]) };
     let bytes = assemble(&sources, &options, &mut found).pop().map(|class| class.bytes);
     (bytes.unwrap_or_default(), found.render(&sources, format))
 }

@@ -36,8 +36,12 @@ fn java_base_verifies_and_survives_the_round_trip() {
         failures.extend(faults.iter().map(|fault| format!("{name}: {}", fault.message)));
         let text = text_of(bytes);
         let (sources, mut found) = (Sources::single(name, text.clone()), Diagnostics::default());
-        let options =
-            Options { strict: true, lines: Lines::Declared, read_file: &|_| unreachable!() };
+        let options = Options {
+            strict: true,
+            keep_limits: false,
+            lines: Lines::Declared,
+            read_file: &|_| unreachable!(),
+        };
         match &assemble(&sources, &options, &mut found)[..] {
             [class] if found.all().is_empty() => {
                 let again = text_of(&class.bytes);

@@ -29,6 +29,7 @@ pub struct Bytecode<'a> {
     /// For standard output.
     pub output: String,
     is_refused: bool,
+    keep_limits: bool,
     /// Kept once they are read, since standard input cannot be read again.
     files: Option<Files>,
 }
@@ -99,12 +100,17 @@ impl<'a> Bytecode<'a> {
             messages: String::new(),
             output: String::new(),
             is_refused: false,
+            keep_limits: false,
             files: None,
         }
     }
 
     pub fn in_form(self, form: Option<BytecodeForm>) -> Bytecode<'a> {
         Bytecode { form, ..self }
+    }
+
+    pub fn keeping_limits(self, keep_limits: bool) -> Bytecode<'a> {
+        Bytecode { keep_limits, ..self }
     }
 
     /// Writes the classes of each file that has no error.
@@ -202,7 +208,8 @@ impl<'a> Bytecode<'a> {
     }
 
     fn assemble(&mut self, sources: &Sources, strict: bool, lines: Lines) -> Vec<Assembled> {
-        let options = lectern_classfile::Options { strict, lines, read_file: &read_attribute };
+        let (keep_limits, read_file) = (self.keep_limits, &read_attribute);
+        let options = lectern_classfile::Options { strict, keep_limits, lines, read_file };
         let mut diagnostics = Diagnostics::default();
         let assembled = lectern_classfile::assemble(sources, &options, &mut diagnostics);
         self.report(sources, &diagnostics);

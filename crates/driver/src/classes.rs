@@ -86,6 +86,7 @@ fn compile(sources: &Sources, module: &mut Module, extent: Extent, found: &mut D
     let texts = &sources.files()[..binaries.first().map_or(sources.files().len(), |b| b.source)];
     let options = lectern_classfile::Options {
         strict: true,
+        keep_limits: false,
         lines: Lines::Either,
         read_file: &read_attribute,
     };

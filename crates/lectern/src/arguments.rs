@@ -48,6 +48,9 @@ pub(crate) enum Command {
     Check {
         #[command(flatten)]
         source: Source,
+        /// Hold Jasmin text to its own `.limit` lines, as Jasmin and a JVM would
+        #[arg(long)]
+        keep_limits: bool,
     },
     /// Print a program, or a fragment of one, at some stage of its compilation
     #[command(after_help = "Examples:\n  lectern show ir -O0 sort.cmm\n  \

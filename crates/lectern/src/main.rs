@@ -43,8 +43,8 @@ fn perform(command: Command) -> Result<u8, Error> {
             let program = on_bytecode(source.bytecode(), Bytecode::load)?;
             Destination::new(output, &source.files, target)?.write(program.jar())?;
         }
-        Command::Check { source } if source.is_bytecode() => {
-            on_bytecode(source.bytecode(), Bytecode::check)?;
+        Command::Check { source, keep_limits } if source.is_bytecode() => {
+            on_bytecode(source.bytecode().keeping_limits(keep_limits), Bytecode::check)?;
         }
         Command::Jasmin { files, folder, own_lines, encoding, strict } => {
             let options = JasminOptions { folder, own_lines, encoding, strict };
@@ -76,7 +76,7 @@ fn perform(command: Command) -> Result<u8, Error> {
         Command::Reduce(arguments) => arguments.run()?,
         Command::Completions(completions) => completions.run()?,
         Command::Man(man) => man.run()?,
-        Command::Check { source } => {
+        Command::Check { source, .. } => {
             compile(&source, Options::default(), Compilation::check)?;
         }
         Command::Show { stage, source, tuning } => {

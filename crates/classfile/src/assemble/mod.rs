@@ -14,11 +14,13 @@ use std::io;
 use lectern_source::{Diagnostic, Diagnostics, Severity, SourceFile, Sources, Stray, closest};
 
 use self::{cursor::Parser, lexer::Token, method::Limits};
-use crate::{Class, Code, Hierarchy, Item, verify};
+use crate::{Class, Code, Hierarchy, Item, Method, verify};
 
 pub struct Options<'a> {
     /// Whether what the verifier finds is an error. Otherwise it is a warning, and the class stays.
     pub strict: bool,
+    /// Whether a limit that is too small is an error. One that is missing is then 1, as in Jasmin.
+    pub keep_limits: bool,
     pub lines: Lines,
     /// Reads the file of an `.attribute` directive.
     pub read_file: &'a dyn Fn(&str) -> io::Result<Vec<u8>>,
@@ -90,9 +92,7 @@ pub fn assemble_files(
             let faults = verify::method(&class, &class.methods[index]);
             let flow = class.finish_method(index, &hierarchy);
             problems.extend(if faults.is_empty() { flow } else { faults });
-            diagnostics.extend(
-                class.methods[index].code.iter().flat_map(|code| raised_limits(code, limits)),
-            );
+            diagnostics.extend(small_limits(&class.methods[index], limits, options.keep_limits));
         }
         diagnostics.extend(problems.into_iter().map(|problem| Diagnostic { severity, ..problem }));
         match (class.to_bytes(), class.file_name()) {
@@ -106,12 +106,22 @@ pub fn assemble_files(
     assembled
 }
 
-fn raised_limits(code: &Code, limits: &Limits) -> impl Iterator<Item = Diagnostic> {
-    let needs = [("stack", code.max_stack), ("locals", code.max_locals)];
-    limits.iter().zip(needs).filter_map(|(declared, (what, needed))| {
-        let (declared, span) = declared.filter(|&(declared, _)| declared < needed)?;
-        let message = format!("`.limit {what} {declared}` is too small: the method needs {needed}");
-        Some(Diagnostic::warning(span, message).help(format!("{needed} is written instead")))
+fn small_limits(
+    method: &Method,
+    limits: &Limits,
+    are_kept: bool,
+) -> impl Iterator<Item = Diagnostic> {
+    let needs = |code: &Code| [("stack", code.max_stack), ("locals", code.max_locals)];
+    let needs = method.code.iter().flat_map(needs);
+    limits.iter().zip(needs).filter_map(move |(declared, (what, needed))| {
+        let (limit, span) = declared.or(are_kept.then_some((1, method.span)))?;
+        let limit = Some(limit).filter(|&limit| limit < needed)?;
+        let message = format!("`.limit {what} {limit}` is too small: the method needs {needed}");
+        Some(match (are_kept, declared) {
+            (true, Some(_)) => Diagnostic::error(span, message),
+            (true, None) => Diagnostic::error(span, message).help("a limit that is missing is 1"),
+            _ => Diagnostic::warning(span, message).help(format!("{needed} is written instead")),
+        })
     })
 }
 

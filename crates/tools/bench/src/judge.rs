@@ -47,16 +47,21 @@ impl Session<'_> {
             let mut commands = vec![];
             for size in CLASS_SIZES {
                 let class = self.scratch.join(format!("class-{size}"));
-                (0..size).try_for_each(|student| write_student(&class.join(student.to_string())))?;
+                (0..size)
+                    .try_for_each(|student| write_student(&class.join(student.to_string())))?;
                 let class = class.to_string_lossy();
                 commands.push(self.lectern_in(&course, &["judge", "class", "--again", &class]));
             }
             let measures = best_of(self.arguments.rounds, &mut commands, nothing)?;
             let grades = fs::read_to_string(course.join("results/grades.csv"))?;
-            ensure!(grades.lines().skip(1).all(|row| row.contains(",125,125,")), "a student failed");
+            ensure!(
+                grades.lines().skip(1).all(|row| row.contains(",125,125,")),
+                "a student failed"
+            );
             let growth = measures[1].seconds(self.clock) / measures[0].seconds(self.clock);
             let cells = measures.iter().map(|measure| measure.cell(self.clock));
-            let row = ["judge/class".into()].into_iter().chain(cells).chain([format!("{growth:.1}")]);
+            let row =
+                ["judge/class".into()].into_iter().chain(cells).chain([format!("{growth:.1}")]);
             let [few, many] = CLASS_SIZES.map(|size| format!("{size} submissions"));
             print_rows(&["Judging in the sandbox", &few, &many, "growth"], &[row.collect()]);
         }
@@ -67,7 +72,8 @@ impl Session<'_> {
     fn lay_out_course(&self) -> Result<PathBuf> {
         let course = self.scratch.join("ncku");
         fs::create_dir_all(&course)?;
-        let lectern = |words: &[&str]| output_of(&mut self.lectern_in(&course, words), "/dev/null".as_ref());
+        let lectern =
+            |words: &[&str]| output_of(&mut self.lectern_in(&course, words), "/dev/null".as_ref());
         lectern(&["judge", "init", "--course", "ncku"])?;
         if let Some(suite) = &self.arguments.ncku {
             let mut copy = Command::new("cp");
@@ -79,7 +85,8 @@ impl Session<'_> {
         let subtasks = config.lines().filter(|line| line.starts_with("subtask"));
         for (subtask, number) in subtasks.filter_map(|line| line.split(' ').next()).zip(1..) {
             let (features, seed) = (format!("subtask-{number}"), number.to_string());
-            let words = ["generate", "--lang=cmm", "--size=30", "--seed", &seed, "--features", &features];
+            let words =
+                ["generate", "--lang=cmm", "--size=30", "--seed", &seed, "--features", &features];
             let folder = course.join("input").join(subtask);
             fs::create_dir_all(&folder)?;
             fs::write(folder.join("testcase01.cpp"), lectern(&words)?)?;

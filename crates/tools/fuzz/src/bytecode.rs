@@ -13,6 +13,7 @@ pub fn jasmin(data: &[u8]) {
     let options = Options {
         strict: data.len().is_multiple_of(2),
         lines: pick(&[Lines::Declared, Lines::Own, Lines::Either], data.len()),
+        keep_limits: false,
         read_file: &|path| Ok(path.into()),
     };
     let (sources, mut found) = (Sources::single("fuzz.j", data), Diagnostics::default());
