@@ -15,7 +15,8 @@ fn ncku_scores_whole_subtasks_and_explains_bad_bytecode() {
         r#"grep -q silent "$1" && exit
 lectern course ncku "$@"
 if grep -q mistyped "$1"; then sed -i 's/bipush 42/fconst_1/' "$2"; fi
-if grep -q cramped "$1"; then sed -i 's/limit stack .*/limit stack 1/' "$2"; fi"#,
+if grep -q cramped "$1"; then sed -i 's/limit stack .*/limit stack 1/' "$2"; fi
+if grep -q limitless "$1"; then sed -i '/limit stack/d' "$2"; fi"#,
     );
     let case = |name: &str, comment: &str| {
         let program = format!("int main(string argv[]) {{ cout << 42; }} // {comment}");
@@ -30,9 +31,10 @@ if grep -q cramped "$1"; then sed -i 's/limit stack .*/limit stack 1/' "$2"; fi"
     case("subtask14-forall/testcase02", "mistyped");
     case("subtask15-bonus/testcase02", "cramped");
     case("subtask15-bonus/testcase03", "silent");
+    case("subtask15-bonus/testcase04", "limitless");
     let said = course.judge(&["run", "--only", "subtask14", "--only", "subtask15", "--only", "if"]);
     said.expect(1, "8 of 27 points").expect(1, "fconst_1").expect(1, "wrote no `Main.j`");
-    assert_eq!(said.text.matches("bad bytecode: ").count(), 3, "{}", said.text);
+    assert_eq!(said.text.matches("bad bytecode: ").count(), 4, "{}", said.text);
 }
 
 #[test]

@@ -59,7 +59,8 @@ fn a_missing_tool_leaves_no_score() {
     };
     class().expect(2, "bob: `rare-tool` is not installed");
     let table = course.read("results/grades.csv");
-    for row in ["ann,1,1,1,,passed", "bob,,1,,not judged: `rare", "cy,0,1,0,the build exited with"]
+    for row in
+        ["ann,1,1,1,,passed", "bob,,1,,\"not judged: `rare", "cy,0,1,0,the build exited with"]
     {
         assert!(table.contains(row), "{table}");
     }

@@ -55,11 +55,11 @@ fn each_way_to_fail_has_its_verdict() {
     }
     course
         .expect_verdicts_by_group(&["--diff"])
-        .expect(1, "8 of 20 passed; 8 of 20 points")
+        .expect(1, "8 of 20 cases passed; 8 of 20 points")
         .expect(1, "line 2, column 1\n    expected the end of the output\n")
         .expect(1, "+more\\u{1b}[2J\\xff")
         .expect(1, "the compiler had a segmentation fault (signal 11)");
-    course.judge(&["run", "--only", "passed/"]).expect(0, "8 of 8 passed");
+    course.judge(&["run", "--only", "passed/"]).expect(0, "8 of 8 cases");
     course.judge(&["run", "--only", "passed/plain"]).expect(0, "1 of 1 case");
     course.judge(&["run", "--only", "nothing"]).expect(2, "no case's name contains `nothing`");
 }

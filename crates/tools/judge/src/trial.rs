@@ -134,7 +134,7 @@ impl Trial<'_> {
             return stop(Verdict::BadBytecode, format!("the compiler wrote no `{pattern}`"));
         }
         found.sort();
-        let words = [vec!["check".into(), "--".into()], found].concat();
+        let words = [["check", "--keep-limits", "--"].map(Into::into).into(), found].concat();
         let checked =
             self.within_limits("the verifier", self.workshop.lectern(&self.room, words)?)?;
         match checked.is_success() {

@@ -94,7 +94,8 @@ pub(super) fn by_hand(config: &Config, student: &Path, case: &str) -> String {
             true => command.trim().to_owned(),
             false => command.trim().replace("\"$SOURCE\"", &source),
         };
-        let is_list = command.contains([';', '#', '\n']) || command.contains("||");
+        let is_list = command.contains([';', '#', '\n'])
+            || ["||", "cd "].iter().any(|it| command.contains(it));
         let command = match is_list || (input.is_some() && command.contains(['|', '&'])) {
             true => format!("({command}{})", if command.contains('#') { "\n" } else { "" }),
             false => command,
