@@ -52,8 +52,8 @@ pub(crate) fn text(name: &str) -> String {
     let found = all().find(|&(preset, number)| fill(preset.name, number) == name);
     let (preset, number) = found.expect("the command line takes no other");
     format!(
-        "# How `lectern judge` builds a student's compiler and tries it on each case. Commands are\n\
-         # for `sh`, and run as if in the student's folder. docs/judge.md lists every key.\n\
+        "# How `lectern judge` builds a student's compiler and tries it on each case.\n\
+         # Commands are for `sh`, as if in the student's folder. See lectern's docs/judge.md.\n\
          version = 1\n{}",
         fill(preset.text, number)
     )

@@ -35,7 +35,8 @@ const SETTINGS: &str = "clang* crypto-policies gradle group hosts java* ld.so* l
                         maven nsswitch.conf os-release passwd perl python* racket timezone";
 
 /// How shells, `env` and `make` say that a program cannot be started.
-const NOT_FOUND: &str = "(?m)^[^ :]+: (?:(?:line )?\\d+: )?(?:exec: )?['‘]?([\\w+/][\\w.+/-]*)['’]?: \
+const NOT_FOUND: &str = "(?m)^[^ :]+: (?:(?:line )?\\d+: )?(?:exec: )?\
+                         ['‘]?([\\w+/][\\w.+/-]*)['’]?: \
                          (?:(?:[Cc]ommand )?not found|No such file|Permission denied)";
 
 pub(crate) struct Reach {

@@ -11,8 +11,8 @@ use std::process::Command;
 use std::{fs, io, mem, ptr};
 
 use landlock::{
-    ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreated, RulesetCreatedAttr,
-    RulesetStatus, Scope, path_beneath_rules,
+    ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreated, RulesetCreatedAttr, RulesetStatus,
+    Scope, path_beneath_rules,
 };
 use nix::errno::Errno;
 use nix::libc;
@@ -33,7 +33,8 @@ const NEWEST: ABI = ABI::V9;
 /// Fails if this kernel cannot keep the sandbox's promises. Otherwise it may give a warning.
 pub(crate) fn check_sandbox() -> Result<Option<&'static str>, String> {
     // SAFETY: with this flag the call only reports a version, and reads no memory.
-    let version = unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, ptr::null::<u8>(), 0, 1) };
+    let version =
+        unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, ptr::null::<u8>(), 0, 1) };
     match version {
         ..=0 => Err("this kernel offers no Landlock".into()),
         // These let any file be truncated.
@@ -120,7 +121,8 @@ fn refused_calls(has_loopback: bool) -> Result<BpfProgram, seccompiler::BackendE
         libc::SYS_shmget,
     ];
     let mut refused: BTreeMap<_, _> = always.into_iter().map(|call| (call, vec![])).collect();
-    let other_family = [libc::AF_INET, libc::AF_INET6, libc::AF_NETLINK].map(|it| argument(0, Ne, it));
+    let other_family =
+        [libc::AF_INET, libc::AF_INET6, libc::AF_NETLINK].map(|it| argument(0, Ne, it));
     let other_family = SeccompRule::new(other_family.into_iter().collect::<Result<_, _>>()?)?;
     refused.insert(libc::SYS_socket, has_loopback.then_some(other_family).into_iter().collect());
     // A datagram socket can send to any address, even if it is one of a pair.

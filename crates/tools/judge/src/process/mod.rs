@@ -1,27 +1,25 @@
 //! Running one untrusted step within limits, and leaving nothing of it behind.
 
+#[cfg(target_os = "linux")]
+mod confine;
+#[cfg(target_os = "linux")]
+mod pool;
+#[cfg(not(target_os = "linux"))]
+mod portable;
+#[cfg(target_os = "linux")]
+mod tree;
+#[cfg(target_os = "linux")]
+mod warden;
+
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-cfg_select! {
-    target_os = "linux" => {
-        mod confine;
-        mod pool;
-        mod tree;
-        mod warden;
-
-        pub(crate) use confine::check_sandbox;
-        pub(crate) use pool::Pool;
-        pub(crate) use warden::serve;
-    }
-    _ => {
-        mod portable;
-
-        pub(crate) use portable::{Pool, check_sandbox, serve};
-    }
-}
+#[cfg(not(target_os = "linux"))]
+pub(crate) use portable::{Pool, check_sandbox, serve};
+#[cfg(target_os = "linux")]
+pub(crate) use {confine::check_sandbox, pool::Pool, warden::serve};
 
 /// A step that waits, or shares a busy machine, may take this many times its processor time.
 const PATIENCE: f64 = 3.0;

@@ -1,11 +1,11 @@
-//! A class as one page with no script: a grid of students by cases, whose cells lead to the details.
+//! A class as one page with no script: a grid of students by cases, and then the details.
 
 use std::collections::BTreeMap;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::overview;
-use crate::results::{Group, Outcome, Outline, Results, Submission, Verdict};
+use crate::results::{Group, Outline, Results, Submission, Verdict};
 
 pub(crate) fn html(results: &Results) -> String {
     let Results { suite, submissions, .. } = results;
@@ -29,12 +29,17 @@ pub(crate) fn html(results: &Results) -> String {
                 p { (overview(results)) }
                 ul.legend {
                     @for (&verdict, count) in &verdicts {
-                        li { span class=(colour(verdict)) { (verdict.mark()) } (verdict.name()) small { (count) } }
+                        li {
+                            span class=(colour(verdict)) { (verdict.mark()) }
+                            (verdict.name()) small { (count) }
+                        }
                     }
                 }
                 div #grid { (grid(suite, submissions)) }
                 @for (row, submission) in submissions.iter().enumerate() {
-                    @if submission.passes() < suite.cases.len() { (details(suite, row, submission)) }
+                    @if submission.passes() < suite.cases.len() {
+                        (details(suite, row, submission))
+                    }
                 }
             }
         }
@@ -105,16 +110,18 @@ fn cell(suite: &Outline, row: usize, case: usize, verdict: Verdict) -> Markup {
         Verdict::BuildFailed => format!("#s{row}"),
         _ => format!("#s{row}c{case}"),
     };
-    html! { a href=(target) title={ (suite.cases[case].name) ": " (verdict.name()) } { (verdict.mark()) } }
+    let title = format!("{}: {}", suite.cases[case].name, verdict.name());
+    html! { a href=(target) title=(title) { (verdict.mark()) } }
 }
 
 fn details(suite: &Outline, row: usize, submission: &Submission) -> Markup {
-    let is_shown = |outcome: &Outcome| !outcome.is_pass() && !submission.is_unbuilt();
+    let outcomes = submission.cases.iter().enumerate();
+    let shown = outcomes.filter(|(_, outcome)| !outcome.is_pass() && !submission.is_unbuilt());
     html! {
         section id={ "s" (row) } {
             h2 { (submission.name) a href="#grid" { "back to the grid" } }
             @if !submission.problem.is_empty() { pre { (submission.problem) } }
-            @for (case, outcome) in submission.cases.iter().enumerate().filter(|it| is_shown(it.1)) {
+            @for (case, outcome) in shown {
                 article id={ "s" (row) "c" (case) } {
                     h3 {
                         span class=(colour(outcome.verdict)) { (outcome.verdict.name()) }

@@ -30,8 +30,13 @@ pub(crate) fn overview(Results { suite, submissions, .. }: &Results) -> String {
     let mean = scores.iter().sum::<f64>() / count as f64;
     let median = (scores[(count - 1) / 2] + scores[count / 2]) / 2.0;
     let flawless = submissions.iter().filter(|it| it.passes() == suite.cases.len()).count();
+    let unjudged = match submissions.len() - count {
+        0 => String::new(),
+        others => format!(" {others} more could not be judged."),
+    };
     format!(
-        "Mean {mean:.1} and median {median:.1} of {possible} points; {flawless} of {count} passed every case."
+        "Mean {mean:.1} and median {median:.1} of {possible} points; \
+         {flawless} of {count} passed every case.{unjudged}"
     )
 }
 
