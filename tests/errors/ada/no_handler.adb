@@ -1,0 +1,5 @@
+procedure No_Handler is
+begin
+   null;
+exception
+end No_Handler;
