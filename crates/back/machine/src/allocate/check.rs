@@ -12,7 +12,8 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use super::{Allocation, Loc, Step};
 use crate::{Block, Code, Op, Operand, Order, RegSet, Registers, Target, VReg};
 
-type Facts = BTreeSet<(Loc, VReg)>;
+/// In order, and each once. Most instructions go through them all, which a tree makes slow.
+type Facts = Vec<(Loc, VReg)>;
 
 struct Checker<'a, T: Target> {
     code: &'a Code<T>,
@@ -36,14 +37,24 @@ impl Allocation {
 }
 
 fn held_at(facts: &Facts, loc: Loc) -> impl Iterator<Item = VReg> {
-    facts.range((loc, VReg::new(0))..).take_while(move |fact| fact.0 == loc).map(|fact| fact.1)
+    let from = &facts[facts.partition_point(|fact| fact.0 < loc)..];
+    from.iter().take_while(move |fact| fact.0 == loc).map(|fact| fact.1)
+}
+
+fn learn(facts: &mut Facts, more: impl Iterator<Item = (Loc, VReg)>) {
+    for fact in more {
+        if let Err(place) = facts.binary_search(&fact) {
+            facts.insert(place, fact);
+        }
+    }
 }
 
 impl<T: Target> Checker<'_, T> {
     fn flow(&mut self, target: Block, facts: Facts) {
+        let holds = |fact: &(Loc, VReg)| facts.binary_search(fact).is_ok();
         let merged = match &self.entries[target] {
-            Some(known) if known.is_subset(&facts) => return,
-            Some(known) => known & &facts,
+            Some(known) if known.iter().all(holds) => return,
+            Some(known) => known.iter().copied().filter(holds).collect(),
             None => facts,
         };
         self.entries[target] = Some(merged);
@@ -86,7 +97,7 @@ impl<T: Target> Checker<'_, T> {
             Loc::Const(_) => false,
         };
         facts.retain(|&(at, _)| at != loc);
-        facts.extend(held.into_iter().map(|vreg| (loc, vreg)));
+        learn(facts, held.into_iter().map(|vreg| (loc, vreg)));
         if may_write { Ok(()) } else { Err(format!("writes {loc:?}, which is not the function's")) }
     }
 
@@ -130,7 +141,7 @@ impl<T: Target> Checker<'_, T> {
             facts.retain(|fact| fact.1 != result);
             held.retain(|&vreg| vreg != result);
             self.write(facts, loc, held)?;
-            facts.extend(copies.into_iter().chain([loc]).map(|loc| (loc, result)));
+            learn(facts, copies.into_iter().chain([loc]).map(|loc| (loc, result)));
         }
         self.read_operands(index, facts, true)
     }
@@ -145,7 +156,7 @@ impl<T: Target> Checker<'_, T> {
             if matches!(operand, Operand::Reg(_)) && !matches!(loc, Loc::Reg(_)) {
                 return Err(format!("needs {vreg} in a register"));
             }
-            if loc != Loc::Const(vreg) && !facts.contains(&(loc, vreg)) {
+            if loc != Loc::Const(vreg) && facts.binary_search(&(loc, vreg)).is_err() {
                 return Err(format!("reads {vreg} from {loc:?}, which may not hold it"));
             }
         }
