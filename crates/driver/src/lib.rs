@@ -28,6 +28,7 @@ pub use lectern_opt::Level;
 pub use lectern_source::MessageFormat;
 pub use lectern_x64::Cpu;
 pub use output::Destination;
+pub use signals::{is_interrupted, uninterrupted};
 pub use targets::{TARGETS, Target};
 
 /// How to compile. A target ignores what does not concern it.

@@ -1,6 +1,6 @@
 //! Putting off an interrupt until no temporary file is left.
 
-pub(crate) use implementation::uninterrupted;
+pub use implementation::{is_interrupted, uninterrupted};
 
 #[cfg(unix)]
 #[allow(unsafe_code)]
@@ -24,7 +24,7 @@ mod implementation {
 
     /// Does short work to its end, and only then lets a signal that came meanwhile have its effect.
     /// A mask would not do, since the signal would go to another thread.
-    pub(crate) fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+    pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
         let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         let noting =
             SigAction::new(SigHandler::Handler(note), SaFlags::SA_RESTART, SigSet::empty());
@@ -39,12 +39,21 @@ mod implementation {
         let _ = Signal::try_from(ARRIVED.swap(0, Ordering::SeqCst)).and_then(raise);
         result
     }
+
+    /// Whether a signal waits, for work that can be cut short.
+    pub fn is_interrupted() -> bool {
+        ARRIVED.load(Ordering::SeqCst) != 0
+    }
 }
 
 #[cfg(not(unix))]
 mod implementation {
-    pub(crate) fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+    pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
         work()
+    }
+
+    pub fn is_interrupted() -> bool {
+        false
     }
 }
 

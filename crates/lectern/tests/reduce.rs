@@ -36,3 +36,15 @@ fn mistakes_are_named() {
         reduce(words).0.code(1).stderr_eq(format!("error: {message}\n"));
     }
 }
+
+/// The test starts a process that holds lectern's standard error open, and interrupts lectern.
+#[test]
+fn an_interrupt_leaves_no_file_and_no_process() {
+    let (folder, temporary) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    fs::write(folder.path().join("big.cmm"), PROGRAM).unwrap();
+    let script = "(sleep 60; echo stray >&2) & kill -TERM $PPID; wait";
+    let command = Command::new(env!("CARGO_BIN_EXE_lectern")).current_dir(folder.path());
+    let command = command.args(["reduce", "big.cmm", "--", "sh", "-c", script]);
+    command.env("TMPDIR", temporary.path()).assert().interrupted().stderr_eq("");
+    assert_eq!(fs::read_dir(temporary.path()).unwrap().count(), 0);
+}

@@ -102,11 +102,7 @@ struct Campaign {
 
 fn main() -> ExitCode {
     // A panic in the compiler is a finding, and is reported as one.
-    std::panic::set_hook(Box::new(|panic| {
-        if std::env::var_os("RUST_BACKTRACE").is_some() {
-            eprintln!("{panic}\n{}", std::backtrace::Backtrace::capture());
-        }
-    }));
+    std::panic::set_hook(Box::new(|_| {}));
     let campaign =
         Campaign { arguments: Arguments::parse(), tallies: Mutex::default(), findings: 0.into() };
     let jobs = Mutex::new(campaign.jobs());

@@ -14,7 +14,9 @@ fn trials_are_counted() {
     let folder = tempfile::tempdir().unwrap();
     let (status, report) = campaign(&folder, "--lang viper --native 2 --invalid 3 --size 30");
     assert_eq!(status, Some(0), "{report}");
-    assert!(report.contains("| viper | Native | 2 |") && report.contains("| viper | Invalid | 3 |"));
+    assert!(
+        report.contains("| viper | Native | 2 |") && report.contains("| viper | Invalid | 3 |")
+    );
 }
 
 /// `false` stands for a C compiler that refuses what it is given.

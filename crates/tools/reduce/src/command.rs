@@ -4,11 +4,13 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use clap::builder::PossibleValuesParser;
-use lectern_driver::{Destination, Error, Input, LANGUAGES, Language};
+use lectern_driver::{
+    Destination, Error, Input, LANGUAGES, Language, is_interrupted, uninterrupted,
+};
 use process_control::{ChildExt, Control};
 
 use crate::{Program, Progress, line_count, reduce};
@@ -51,11 +53,8 @@ impl Arguments {
         let keeps_up = file.as_ref().is_some_and(|path| path.is_file() || !path.exists());
         let destination = Destination::plain(file.unwrap_or("-".into()), &inputs)?;
 
-        let folder = tempfile::tempdir().map_err(|cause| Error::io("make a folder", &cause))?;
-        let name = self.file.file_name().filter(|&name| name != "-");
-        let candidate = folder.path().join(name.unwrap_or("program".as_ref()));
         let (started, limit) = (Instant::now(), Duration::from_secs(self.time_limit.into()));
-        if !self.succeeds(&candidate, program.text, limit.max(LEAST_PATIENCE), true)? {
+        if !self.succeeds(program.text, limit.max(LEAST_PATIENCE), true)? {
             return Err(Error::Failed(format!(
                 "the command must succeed on `{}` itself, and it does not",
                 self.file.display(),
@@ -69,7 +68,7 @@ impl Arguments {
         let (mut failure, mut unwritten, mut written) = (None, None, program.text.to_vec());
         let holds = |text: &[u8]| {
             failure.is_none()
-                && self.succeeds(&candidate, text, patience, false).unwrap_or_else(|error| {
+                && self.succeeds(text, patience, false).unwrap_or_else(|error| {
                     failure = Some(error);
                     false
                 })
@@ -97,30 +96,49 @@ impl Arguments {
         failure.or(unwritten).map_or(Ok(()), Err)
     }
 
-    /// A command that outlasts `patience` has failed. With `is_heard` it may print its errors.
-    fn succeeds(
-        &self,
-        path: &Path,
-        text: &[u8],
-        patience: Duration,
-        is_heard: bool,
-    ) -> Result<bool, Error> {
-        fs::write(path, text).map_err(|cause| Error::io("write a temporary file", &cause))?;
+    /// A command that outlasts `patience` has failed. With `is_heard` it may print its errors. Even
+    /// an interrupt leaves no file and no process behind.
+    fn succeeds(&self, text: &[u8], patience: Duration, is_heard: bool) -> Result<bool, Error> {
+        uninterrupted(|| {
+            let cannot_write = |cause| Error::io("write a temporary file", &cause);
+            let folder =
+                tempfile::Builder::new().prefix("lectern").tempdir().map_err(cannot_write)?;
+            let name = self.file.file_name().filter(|&name| name != "-");
+            let path = folder.path().join(name.unwrap_or("program".as_ref()));
+            fs::write(&path, text).map_err(cannot_write)?;
+            let outcome = self.start(&path, is_heard).and_then(|child| finish(child, patience));
+            outcome
+                .map_err(|cause| Error::io(&format!("run `{}`", self.command[0].display()), &cause))
+        })
+    }
+
+    fn start(&self, path: &Path, is_heard: bool) -> io::Result<Child> {
         let (name, words) = self.command.split_first().expect("clap requires one");
         let mut command = Command::new(name);
         command.args(words.iter().map(|word| if word == "{}" { path.as_os_str() } else { word }));
         command.args((!words.iter().any(|word| word == "{}")).then_some(path));
-        let mut run = || {
-            let input = self.input.as_ref().map(File::open).transpose()?;
-            command.stdin(input.map_or(Stdio::null(), Stdio::from)).stdout(Stdio::null());
-            let errors = if is_heard { Stdio::inherit() } else { Stdio::null() };
-            let mut child = command.stderr(errors).spawn()?;
-            child.controlled().time_limit(patience).terminate_for_timeout().wait()
-        };
-        let status =
-            run().map_err(|cause| Error::io(&format!("run `{}`", name.display()), &cause))?;
-        Ok(status.is_some_and(|status| status.success()))
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let input = self.input.as_ref().map(File::open).transpose()?;
+        command.stdin(input.map_or(Stdio::null(), Stdio::from)).stdout(Stdio::null());
+        command.stderr(if is_heard { Stdio::inherit() } else { Stdio::null() }).spawn()
     }
+}
+
+/// Whether the child succeeds in time. Whatever it has started is stopped with it.
+fn finish(mut child: Child, patience: Duration) -> io::Result<bool> {
+    let (started, mut status) = (Instant::now(), None);
+    while status.is_none() && started.elapsed() < patience && !is_interrupted() {
+        status = child.controlled().time_limit(Duration::from_millis(50)).wait()?;
+    }
+    // The group may be empty by now.
+    #[cfg(unix)]
+    let _ = nix::sys::signal::killpg(
+        nix::unistd::Pid::from_raw(child.id() as i32),
+        nix::sys::signal::Signal::SIGKILL,
+    );
+    child.kill().and_then(|()| child.wait())?;
+    Ok(status.is_some_and(|status| status.success()))
 }
 
 /// A test may take this long, or ten times as long as the first.
