@@ -2,8 +2,8 @@
 
 use core::ops::Range;
 
+use super::NURSERY;
 use super::large::LargeObjects;
-use super::{LARGEST_NURSERY, NURSERY};
 use crate::io;
 use crate::layout::{self, HEADER_TAG, INT_TAG, MOVED_TAG, TAG_MASK, Visitor};
 use crate::system::{List, Region, word};
@@ -12,6 +12,9 @@ use crate::system::{List, Region, word};
 pub struct Copier<'a, const MAJOR: bool> {
     from: usize,
     from_size: usize,
+    /// How much of the nursery is in use. The address of an empty slice, or one that was computed
+    /// ahead of its check, may lie beyond that, where there is no object to look for.
+    young_size: usize,
     /// Where the next copy goes.
     top: usize,
     large: &'a mut LargeObjects,
@@ -45,6 +48,7 @@ impl<const MAJOR: bool> Visitor for Copier<'_, MAJOR> {
 impl<'a, const MAJOR: bool> Copier<'a, MAJOR> {
     pub fn new(
         from: Range<usize>,
+        young_top: usize,
         to: &mut Region,
         large: &'a mut LargeObjects,
         interior_slots: &'a mut List<usize>,
@@ -52,13 +56,14 @@ impl<'a, const MAJOR: bool> Copier<'a, MAJOR> {
         if !to.reserve(from.len()) {
             io::out_of_memory();
         }
-        Copier { from: from.start, from_size: from.len(), top: to.top, large, interior_slots }
+        let (from_size, young_size) = (from.len(), young_top - NURSERY);
+        Copier { from: from.start, from_size, young_size, top: to.top, large, interior_slots }
     }
 
     #[inline(always)]
     fn is_moving(&self, address: usize) -> bool {
         address.wrapping_sub(self.from) < self.from_size
-            || MAJOR && address.wrapping_sub(NURSERY) < LARGEST_NURSERY
+            || MAJOR && address.wrapping_sub(NURSERY) < self.young_size
     }
 
     /// An object's new address, copying it if this is the first visit.

@@ -208,6 +208,7 @@ impl Heap {
         let before = self.old.top;
         let mut copier = Copier::<false>::new(
             NURSERY..top,
+            top,
             &mut self.old,
             &mut self.large,
             &mut self.interior_slots,
@@ -230,8 +231,13 @@ impl Heap {
         if !self.spare.reserve(from.len() + top - NURSERY) {
             io::out_of_memory();
         }
-        let mut copier =
-            Copier::<true>::new(from, &mut self.spare, &mut self.large, &mut self.interior_slots);
+        let mut copier = Copier::<true>::new(
+            from,
+            top,
+            &mut self.spare,
+            &mut self.large,
+            &mut self.interior_slots,
+        );
         visit_all_roots(stop, &mut copier);
         self.spare.top = copier.finish(start, self.piece_starts.items());
         self.piece_starts.len = 0;
