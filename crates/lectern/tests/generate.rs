@@ -169,3 +169,14 @@ fn features_and_sets_are_listed() {
         .success()
         .stdout_eq("Features of ada:\n...\n  slices [..]\n...\n  portable [..]\n...\n");
 }
+
+/// Fuel alone would let cheap calls nest in each other's arguments a thousand deep.
+#[test]
+fn expressions_stay_shallow() {
+    for (language, features) in [("scheme", "week-7"), ("scheme", "all"), ("cool", "all")] {
+        for seed in 2400..2430 {
+            let text = program(language, seed, 150, features, false).text;
+            assert!(text.len() < 50_000, "{language} {seed} has {} bytes", text.len());
+        }
+    }
+}

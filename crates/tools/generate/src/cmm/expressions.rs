@@ -305,7 +305,17 @@ impl Cmm {
         };
         let operators = ["==", "!=", "<", "<=", ">", ">="];
         let index = self.cx.dice.below(if compared == Type::Bool { 2 } else { 6 });
-        Some(left.infix(operators[index], if index < 2 { EQUAL } else { ORDER }, &right))
+        let level = if index < 2 { EQUAL } else { ORDER };
+        // With a NaN, the negation of a comparison is not the opposite comparison.
+        if compared.is_floating()
+            && self.cx.sometimes(EXTREMES, 25)
+            && let Some(name) = self.variable(Type::is_floating).map(|variable| variable.name)
+        {
+            let nan = Code::atom(format!("({name} - {name}) / ({name} - {name})"));
+            let test = nan.infix(operators[index], level, &right);
+            return Some(if self.cx.dice.chance(50) { prefix("!", &test) } else { test });
+        }
+        Some(left.infix(operators[index], level, &right))
     }
 
     fn logic(&mut self, (ty, depth): Wanted) -> Option<Code> {

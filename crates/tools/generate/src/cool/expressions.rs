@@ -148,10 +148,10 @@ fn remainder(value: &Code, divisor: &Code) -> Code {
 impl Cool {
     pub(super) fn value(&mut self, ty: Type, depth: usize) -> Code {
         self.cx.fuel.spend(u64::from(depth > 0));
-        let nested = depth.checked_sub(1).and_then(|depth| {
+        let nested = self.nest(depth, |cool, depth| {
             // Whatever the program's taste, much of it computes.
-            let plain = self.cx.dice.chance(55).then(|| self.particular((ty, depth))).flatten();
-            plain.or_else(|| self.choose(ANY_TYPE, (ty, depth)))
+            let plain = cool.cx.dice.chance(55).then(|| cool.particular((ty, depth))).flatten();
+            plain.or_else(|| cool.choose(ANY_TYPE, (ty, depth)))
         });
         nested.unwrap_or_else(|| {
             let variable = self.cx.dice.chance(75).then(|| self.variable(ty)).flatten();

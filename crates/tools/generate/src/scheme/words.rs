@@ -286,7 +286,7 @@ impl Words {
 
     fn value(&mut self, depth: usize) -> String {
         self.page.cx.fuel.spend(1);
-        let nested = depth.checked_sub(1).and_then(|depth| self.choose(VALUES, depth));
+        let nested = self.nest(depth, |words, depth| words.choose(VALUES, depth));
         nested.unwrap_or_else(|| self.leaf())
     }
 

@@ -26,11 +26,15 @@ pub(crate) struct Context {
     /// The line from which an error is still to be planted.
     plant_from: Option<usize>,
     planted: Option<PlantedError>,
+    nesting: usize,
 }
 
 impl Context {
     /// What one function, or one statement of the main program, may cost.
     pub(crate) const ALLOWANCE: u64 = 12_000;
+
+    /// The most operators that [`Generator::nest`] puts one inside the other.
+    const DEEPEST: usize = 4;
 
     pub(crate) fn new(request: &Request, language: &Language, features: Features) -> Self {
         let &Request { seed, size, invalid, .. } = request;
@@ -63,6 +67,7 @@ impl Context {
             risk_from: if dice.chance(20) { risk_from } else { usize::MAX },
             plant_from: invalid.then_some(plant_from),
             planted: None,
+            nesting: 0,
             dice,
         }
     }
@@ -151,6 +156,20 @@ pub(crate) trait Generator: Sized {
             }
             weights[index] = 0;
         }
+    }
+
+    /// Writes an operator with operands one less deep, unless the depth is used up. Arguments and
+    /// bindings start a new count, so the operators under way are limited too.
+    fn nest<T>(
+        &mut self,
+        depth: usize,
+        write: impl FnOnce(&mut Self, usize) -> Option<T>,
+    ) -> Option<T> {
+        let depth = depth.min(Context::DEEPEST - self.context().nesting).checked_sub(1)?;
+        self.context().nesting += 1;
+        let made = write(self, depth);
+        self.context().nesting -= 1;
+        made
     }
 
     /// Writes a line with one of the mistakes, if the error is due and one applies. Call it wherever

@@ -29,8 +29,6 @@ struct Scheme {
     remainder: String,
     plain_step: String,
     here: Position,
-    /// How many values are being written, one inside the other.
-    level: usize,
 }
 
 #[derive(Clone, Default)]
@@ -49,7 +47,7 @@ pub(super) fn write(mut page: Page) -> Page {
     let mark = if page.week < 12 { '$' } else { '.' };
     let (remainder, plain_step) = (page.name("remainder", mark), page.name("halfway", mark));
     let (scopes, procedures, here) = (Scopes::new(), vec![], Position::default());
-    let mut scheme = Scheme { page, scopes, procedures, remainder, plain_step, here, level: 0 };
+    let mut scheme = Scheme { page, scopes, procedures, remainder, plain_step, here };
     if scheme.page.week == BEYOND {
         scheme.everyday()
     } else {

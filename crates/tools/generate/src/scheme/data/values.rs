@@ -5,9 +5,6 @@ use super::kinds::{Element, INT, Kind, WORD};
 use crate::scheme::features::*;
 use crate::skeleton::{Generator, Rule, values};
 
-/// Effects and bindings start a new count of depth, and this is the limit on all of them together.
-const DEEPEST: usize = 4;
-
 /// A kind, and how deep the operands may nest.
 pub(super) type Wanted = (Kind, usize);
 
@@ -70,14 +67,12 @@ const ANYTHING: &[Rule<Scheme, usize, String>] = &[
 impl Scheme {
     pub(super) fn value(&mut self, kind: Kind, depth: usize) -> String {
         self.page.cx.fuel.spend(1);
-        let depth = depth.min(DEEPEST.saturating_sub(self.level));
-        self.level += 1;
-        let nested = depth.checked_sub(1).and_then(|depth| {
+        let nested = self.nest(depth, |scheme, depth| {
             // Whatever the program's taste, much of it computes.
-            let plain = self.dice().chance(45).then(|| self.particular((kind, depth))).flatten();
-            plain.or_else(|| self.choose(ANY_KIND, (kind, depth)))
+            let plain =
+                scheme.dice().chance(45).then(|| scheme.particular((kind, depth))).flatten();
+            plain.or_else(|| scheme.choose(ANY_KIND, (kind, depth)))
         });
-        self.level -= 1;
         nested.unwrap_or_else(|| {
             let share = if matches!(kind, Kind::Int(_) | Kind::Real | Kind::Any) { 75 } else { 90 };
             let variable = self.dice().chance(share).then(|| self.variable(kind)).flatten();
