@@ -190,7 +190,8 @@ async function draw(isStepping) {
     (step.at[1] || view.kind === "color") &&
     (isStepping || !selection[1] || ["links", "messages"].includes(view.kind));
   if (follows) pick(step.at, byId("stepper"));
-  else if (isNew || view.kind === "passes") figure?.painter.select?.(selection, !isStepping);
+  else if (isNew || view.kind === "passes")
+    figure?.painter.select?.(selection, !isStepping || !step);
   if (isOtherNew) other?.painter.select?.(selection, true);
   showState(step !== undefined);
 }
