@@ -58,7 +58,7 @@ pub use constant::{Constant, Dynamic, Handle, JavaString, Member, Name};
 pub use disassemble::disassemble;
 pub use layout::MAX_CODE_BYTES;
 pub use opcode::{Form, Kind, Opcode, Primitive};
-pub use read::Reading;
+pub use read::{LazyClass, Reading};
 pub use text::{Listing, Subject, is_reserved};
 pub use write::MAX_POOL_SLOTS;
 

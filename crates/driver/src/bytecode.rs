@@ -182,11 +182,13 @@ impl<'a> Bytecode<'a> {
         let given = unpack(contents)?;
         self.check_classes(&given);
         self.verdict()?;
-        for (name, bytes) in given {
-            let class = Reading::of(&bytes).class;
+        let count = given.len();
+        let mut classes = classes::with_mentioned(given).into_iter();
+        for (name, bytes, class) in classes.by_ref().take(count) {
             files.push((file_name(&class, &name)?, bytes));
             main = main.or(class.has_main().then_some(class.name));
         }
+        files.extend(classes.filter_map(|(_, bytes, class)| Some((class.file_name()?, bytes))));
         let main = main.ok_or_else(|| Error::Failed(NO_MAIN.into()))?;
         files.extend(neighbours(self.paths));
         // The sort is stable, so a class that was given wins over a neighbour.

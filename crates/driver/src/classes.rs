@@ -1,7 +1,8 @@
 //! Bytecode as a language: from Jasmin text and class files to the classes that its front end takes.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use lectern_bytecode::{Source, Unit};
 use lectern_classfile::descriptor::class_of;
@@ -24,23 +25,12 @@ pub(crate) const LANGUAGE: Language = Language {
     show: None,
 };
 
-/// Adds class files to the Jasmin texts of a program, with those beside them that they mention, and
-/// with the source that each was compiled from. `entry` is the class that a manifest names.
-pub(crate) fn add(sources: &mut Sources, mut files: ClassFiles, entry: Option<&str>) {
-    let (texts, mut next) = (sources.files().len(), 0);
-    while let Some((name, bytes)) =
-        files.get_mut(next).map(|f| (f.0.clone(), std::mem::take(&mut f.1)))
-    {
-        next += 1;
-        let class = Reading::of(&bytes).class;
+/// Adds class files to the Jasmin texts of a program, with those that they mention, and with
+/// the source that each was compiled from. `entry` is the class that a manifest names.
+pub(crate) fn add(sources: &mut Sources, files: ClassFiles, entry: Option<&str>) {
+    let texts = sources.files().len();
+    for (name, bytes, class) in with_mentioned(files) {
         let path = Path::new(name.split_once("!/").map_or(&*name, |(jar, _)| jar));
-        for mentioned in mentions(&class).filter(|_| has_extension(path, "class")) {
-            let simple = mentioned.rsplit('/').next().unwrap_or_default();
-            let beside = path.with_file_name(format!("{simple}.class")).display().to_string();
-            if !mentioned.starts_with("java/") && files.iter().all(|(known, _)| *known != beside) {
-                files.extend(read_beside(beside.as_ref()).map(|bytes| (beside, bytes)));
-            }
-        }
         let declared = class.source_file.as_deref().and_then(|file| Path::new(file).file_name());
         let origin = declared.map(|file| path.with_file_name(file));
         let shown = origin.as_ref().map_or(name.clone(), |origin| origin.display().to_string());
@@ -54,6 +44,48 @@ pub(crate) fn add(sources: &mut Sources, mut files: ClassFiles, entry: Option<&s
         });
         sources.binaries.push(Binary { name, bytes, source, is_entry: entry == Some(&class.name) });
     }
+}
+
+/// These files, then those of the classes that they lead to. A class is looked for in its package's
+/// folder, as `java` would, and then beside the file that mentions it.
+pub(crate) fn with_mentioned(files: ClassFiles) -> Vec<(String, Vec<u8>, Class)> {
+    let read = |(name, bytes): (String, Vec<u8>)| {
+        let class = Reading::of(&bytes).class;
+        (name, bytes, class)
+    };
+    let mut all: Vec<_> = files.into_iter().map(read).collect();
+    let mut sought: BTreeSet<String> = all.iter().map(|file| file.2.name.to_string()).collect();
+    let mut next = 0;
+    while let Some((name, _, class)) = all.get(next) {
+        next += 1;
+        if name.contains("!/") || !has_extension(name.as_ref(), "class") {
+            continue;
+        }
+        let is_new = |mentioned: &&str| {
+            !mentioned.starts_with("java/") && sought.insert((*mentioned).to_owned())
+        };
+        let found = mentions(class).filter(is_new).filter_map(|mentioned| {
+            let paths = places(name.as_ref(), &class.name, mentioned);
+            let paths = paths.into_iter().map(|path| path.display().to_string());
+            paths
+                .filter(|path| all.iter().all(|file| file.0 != *path))
+                .find_map(|path| read_beside(path.as_ref()).map(|bytes| (path, bytes)))
+        });
+        let found: Vec<_> = found.map(read).collect();
+        all.extend(found);
+    }
+    all
+}
+
+/// Where the file of the class `wanted` may be, given that of the class `user`.
+fn places(path: &Path, user: &str, wanted: &str) -> Vec<PathBuf> {
+    let (package, simple) = wanted.rsplit_once('/').unwrap_or(("", wanted));
+    let is_elsewhere = package != user.rsplit_once('/').map_or("", |(own, _)| own);
+    let stays_inside = wanted.split('/').all(|part| !part.is_empty() && !part.contains('.'));
+    let root = "../".repeat(user.matches('/').count());
+    let in_package = (is_elsewhere && stays_inside).then(|| format!("{root}{wanted}.class"));
+    let names = in_package.into_iter().chain([format!("{simple}.class")]);
+    names.map(|name| path.with_file_name(name)).collect()
 }
 
 /// A file that nobody asked for, so it may as well be absent.
@@ -78,7 +110,7 @@ fn mentions(class: &Class) -> impl Iterator<Item = &str> {
         element if element.len() < name.len() => class_of(element),
         name => Some(name),
     });
-    names.collect::<std::collections::BTreeSet<_>>().into_iter()
+    names.collect::<BTreeSet<_>>().into_iter()
 }
 
 fn compile(sources: &Sources, module: &mut Module, extent: Extent, found: &mut Diagnostics) {

@@ -28,6 +28,8 @@ fn text_becomes_classes_that_run_and_disassemble() {
         .success()
         .stdout_eq("Generated: out/Main.class\nGenerated: out/a/Other.class\n");
     lectern("run out/Main.class out/a/Other.class").code(7);
+    lectern("run -t interp out/Main.class").code(7);
+    lectern("run -t jvm out/Main.class").code(7);
     lectern("disasm out/a/Other.class -d text").success();
     lectern("run Main.j text/a/Other.j").code(7);
     lectern("jasmin Broken.j").success();

@@ -92,6 +92,7 @@ fn the_first_comment_builds_the_file_whatever_the_names_and_strings() {
 }
 
 /// Every word that the preprocessor sees in a file with all the headers becomes a name of each kind.
+/// The X/Open extensions are on, as they always are on macOS.
 #[test]
 fn no_word_of_the_headers_is_a_name() {
     let with_all_headers = "
@@ -117,7 +118,8 @@ fn no_word_of_the_headers_is_a_name() {
         }\n";
     let seed = Case::new("t.lir", &format!("{with_all_headers}fn @visit() {{\nreturn\n}}"));
     seed.lectern(&["build", "-t", "c"]).assert().success();
-    let seen = printed(seed.command("cc", &["-std=c11", "-E", "-dD", "-P", "t.c"]));
+    let seen =
+        printed(seed.command("cc", &["-std=c11", "-D_XOPEN_SOURCE=700", "-E", "-dD", "-P", "t.c"]));
     let ir = printed(seed.lectern(&["show", "c", "-O0"]));
     let is_ours = |word: &str| {
         ["deep", "go", "visit"].contains(&word) || word.starts_with("io_") && ir.contains(word)
@@ -145,8 +147,17 @@ fn no_word_of_the_headers_is_a_name() {
     for (source, compiler) in [(source, "cc"), (as_locals, "clang-19")] {
         let case = Case::new("t.lir", &source);
         let run = case.lectern(&["run", "-t", "c", "-O0"]).env("CC", compiler);
-        run.env("CFLAGS", "-Wall -Werror").assert().success();
+        run.env("CFLAGS", "-D_XOPEN_SOURCE=700 -Wall -Werror").assert().success();
     }
+}
+
+#[test]
+fn functions_may_have_the_names_of_built_in_ones() {
+    let names = ["isdigit", "toupper", "putchar", "puts", "printf", "conj"];
+    let functions = names.map(|name| format!("double {name}(double x) {{ return x + 1; }}\n"));
+    let calls = names.map(|name| format!("cout << {name}(1);\n"));
+    let source = format!("{}int main() {{\n{}}}", functions.concat(), calls.concat());
+    Case::new("t.cmm", &source).agrees_with_interpreter();
 }
 
 #[test]

@@ -157,3 +157,38 @@ fn positions_and_names_reach_the_ir() {
     let text = String::from_utf8(show.assert().success().get_output().stdout.clone()).unwrap();
     assert!(text.contains("local $progress: i32") && text.contains("line 16"), "{text}");
 }
+
+/// A program with no handler ends at a failed check, and one with a handler throws. Both say the same.
+#[test]
+fn failures_read_alike_with_and_without_exceptions() {
+    const HANDLER: &str = ".catch java/lang/ClassCastException from A to B using C
+        A:\n nop\n B:\n goto D\n C:\n pop\n D:\n";
+    const PRINT_NULL: &str = "getstatic java/lang/System/out Ljava/io/PrintStream;\n aconst_null
+        invokevirtual java/io/PrintStream/print([C)V";
+    for (code, exception) in [
+        ("aconst_null\n arraylength", "NullPointerException"),
+        (PRINT_NULL, "NullPointerException"),
+        ("iconst_1\n iconst_0\n irem", "ArithmeticException: / by zero"),
+        ("bipush -3\n newarray int", "NegativeArraySizeException: -3"),
+        (
+            "iconst_2\n newarray int\n iconst_m1\n iaload",
+            "ArrayIndexOutOfBoundsException: Index -1 out of bounds for length 2",
+        ),
+        ("aload_0\n invokestatic Main/main([Ljava/lang/String;)V", "StackOverflowError"),
+        (
+            "ldc 2000000000\n newarray long\n dup\n iconst_0\n laload",
+            "OutOfMemoryError: Java heap space",
+        ),
+    ] {
+        let frame = if exception.contains("Memory") { "" } else { "\tat Main.main([..]:9)\n" };
+        let report = format!("Exception in thread \"main\" java.lang.{exception}\n{frame}");
+        for handler in ["", HANDLER] {
+            let code = format!(".line 9\n{handler}{code}");
+            let run = program(&code).args(["run", "--verify", "--lang", "jasmin", "-"]);
+            run.assert().code(1).stderr_eq(&report);
+        }
+    }
+    let show = program("iconst_1\n iconst_0\n irem").args(["show", "ir", "--lang", "jasmin", "-"]);
+    let text = String::from_utf8(show.assert().success().get_output().stdout.clone()).unwrap();
+    assert!(text.contains("failDivisor") && !text.contains("Throwable"), "{text}");
+}

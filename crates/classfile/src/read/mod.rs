@@ -3,12 +3,14 @@
 mod code;
 mod input;
 mod instruction;
+mod lazy;
 mod parts;
 mod pool;
 
 use lectern_source::{Diagnostic, MAX_SOURCE_BYTES, Span};
 
 use self::input::{Index, Input, Read, span};
+pub use self::lazy::LazyClass;
 use self::pool::{Entry, LOADABLE};
 use crate::constant::tag;
 use crate::write::MAGIC;
@@ -127,6 +129,8 @@ struct Reader {
     bootstraps: Vec<(Index, Vec<Index>)>,
     faults: Vec<Diagnostic>,
     suspicions: Vec<Diagnostic>,
+    /// Whether the pool's entries go unchecked until they are used.
+    is_trusting: bool,
 }
 
 /// Attributes by name, with their contents not yet read.
@@ -184,7 +188,9 @@ impl Reader {
             self.report(fault);
         }
         self.read_pool(input, counting)?;
-        self.check_pool();
+        if !self.is_trusting {
+            self.check_pool();
+        }
         input.inside = "the class's header";
         (class.access, class.name) = (input.u2()?, self.class(input.index()?));
         class.span = input.last(4);

@@ -190,7 +190,10 @@ impl Reader {
     }
 
     pub(super) fn utf8(&mut self, index: Index) -> Name {
-        self.text(index).1
+        match self.pool.get(usize::from(index.value)) {
+            Some(Some(Entry { contents: Contents::Text(_, name), .. })) => name.clone(),
+            _ => self.text(index).1,
+        }
     }
 
     pub(super) fn class(&mut self, index: Index) -> Name {

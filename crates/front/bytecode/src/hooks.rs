@@ -2,6 +2,8 @@
 
 /// The class whose static methods they are.
 pub(crate) const RUNTIME: &str = "lectern/Runtime";
+/// Has stand-ins for some of them, which end the program instead of throwing.
+pub(crate) const FATAL: &str = "lectern/Fatal";
 
 macro_rules! hooks {
     ($($hook:ident $name:literal)*) => {

@@ -43,7 +43,7 @@ pub fn lower(
 ) {
     let names: Vec<_> = units.iter().map(|unit| unit.class.name.clone()).collect();
     let mut program = program::Program::new(units, sources);
-    let survey = survey::Survey::of(&mut program, main, &names);
+    let survey = survey::Survey::of(&mut program, main, &names, module.decls.debug.is_wanted);
     limits::refuse_beyond(&mut program, &survey);
     if program.refusals.is_empty() {
         lower::lower(&mut program, &survey, module);

@@ -2,12 +2,13 @@
 //! their members (JVMS 5.4).
 
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use indexmap::IndexMap;
 use lectern_classfile::descriptor::class_of;
 use lectern_classfile::{
-    Class, Field, Hierarchy, Item, Method, Name, OBJECT, Reading, Version, access, jar,
+    Class, Code, Field, Hierarchy, Item, LazyClass, Method, Name, OBJECT, Version, access, jar,
 };
 use lectern_source::{Diagnostic, Sources, Span};
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -15,7 +16,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use crate::{Source, Unit};
 
 /// What javac makes of the sources beside it. `tests/library.rs` keeps it current.
-const LIBRARY: &[u8] = include_bytes!("../library/classes.jar");
+static LIBRARY: LazyLock<jar::Jar> = LazyLock::new(|| {
+    jar::read(include_bytes!("../library/classes.jar")).expect("the library is a jar")
+});
 
 pub(crate) const THROWABLE: &str = "java/lang/Throwable";
 pub(crate) const CLONEABLE: &str = "java/lang/Cloneable";
@@ -39,7 +42,7 @@ pub(crate) struct FieldId(pub ClassId, pub usize);
 
 /// A class, an interface or an array type. Its supertypes have lower ids.
 pub(crate) struct Loaded {
-    pub class: Rc<Class>,
+    pub class: Rc<LazyClass<'static>>,
     /// None in the library.
     pub source: Option<Source>,
     pub superclass: Option<ClassId>,
@@ -69,7 +72,6 @@ pub(crate) struct Program<'a> {
     /// An error is the name of the class that is missing: this one, or one that it needs.
     by_name: FxHashMap<Name, Result<ClassId, Name>>,
     units: FxHashMap<Name, Unit>,
-    library: Vec<(String, Vec<u8>)>,
 }
 
 impl<'a> Program<'a> {
@@ -82,7 +84,6 @@ impl<'a> Program<'a> {
             by_name: FxHashMap::default(),
             // Of two classes with one name, the first is kept.
             units: units.into_iter().rev().map(|unit| (unit.class.name.clone(), unit)).collect(),
-            library: jar::read(LIBRARY).expect("the library is a jar").classes,
         };
         program.library_class(OBJECT);
         program
@@ -107,19 +108,23 @@ impl<'a> Program<'a> {
         loaded
     }
 
-    fn find(&mut self, name: &str) -> Option<(Class, Option<Source>)> {
+    fn find(&mut self, name: &str) -> Option<(LazyClass<'static>, Option<Source>)> {
         if name.starts_with('[') {
             let mut array = Class::new(Version::JASMIN, access::PUBLIC, name, OBJECT);
             array.interfaces = ARRAY_INTERFACES.map(Name::from).into();
-            return Some((array, None));
+            return Some((array.into(), None));
         }
-        match self.library.iter().find(|(path, _)| path.strip_suffix(".class") == Some(name)) {
-            Some((_, bytes)) => Some((Reading::of(bytes).class, None)),
-            None => self.units.remove(name).map(|unit| (unit.class, Some(unit.source))),
+        match LIBRARY.classes.iter().find(|(path, _)| path.strip_suffix(".class") == Some(name)) {
+            Some((_, bytes)) => Some((LazyClass::of(bytes), None)),
+            None => self.units.remove(name).map(|unit| (unit.class.into(), Some(unit.source))),
         }
     }
 
-    pub(crate) fn define(&mut self, class: Class, source: Option<Source>) -> Result<ClassId, Name> {
+    pub(crate) fn define(
+        &mut self,
+        class: LazyClass<'static>,
+        source: Option<Source>,
+    ) -> Result<ClassId, Name> {
         let element = class.name.strip_prefix('[').and_then(class_of);
         let element = element.map(|name| self.load(name)).transpose()?;
         let superclass = class.superclass.as_ref().map(|name| self.load(name)).transpose()?;
@@ -154,8 +159,13 @@ impl<'a> Program<'a> {
         &self.classes[class].class.name
     }
 
+    /// Its `code` tells only whether there is any.
     pub(crate) fn method(&self, MethodId(class, index): MethodId) -> &Method {
         &self.classes[class].class.methods[index]
+    }
+
+    pub(crate) fn code(&self, MethodId(class, index): MethodId) -> Option<&Code> {
+        self.classes[class].class.whole_method(index).code.as_ref()
     }
 
     pub(crate) fn field(&self, FieldId(class, index): FieldId) -> &Field {
@@ -298,7 +308,7 @@ impl<'a> Program<'a> {
     /// Refuses the program for an item of a method's code, or for the method as a whole.
     pub(crate) fn refuse(&mut self, method: MethodId, at: Option<usize>, cause: String) {
         let definition = self.method(method);
-        let items = definition.code.as_ref().zip(at).map_or(&[][..], |(c, at)| &c.items[..=at]);
+        let items = self.code(method).zip(at).map_or(&[][..], |(c, at)| &c.items[..=at]);
         let error = match self.classes[method.0].source {
             Some(Source::Jasmin(_)) => match items.last() {
                 Some(Item::Instruction(instruction)) => Diagnostic::error(instruction.span, &cause),

@@ -11,7 +11,7 @@ use lectern_source::{Diagnostic, Span};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::generate;
-use crate::hooks::{Hook, RUNTIME};
+use crate::hooks::{FATAL, Hook, RUNTIME};
 use crate::program::{ClassId, FieldId, MethodId, Program, THROWABLE};
 
 type Map<K, V> = IndexMap<K, V, FxBuildHasher>;
@@ -60,7 +60,27 @@ pub(crate) struct Survey {
 }
 
 impl Survey {
-    pub(crate) fn of(program: &mut Program, main: Option<&str>, classes: &[Name]) -> Survey {
+    /// It first supposes that a failed check can simply end the program, and starts again if the
+    /// program turns out to deal in exceptions. A debugger needs them in any case.
+    pub(crate) fn of(
+        program: &mut Program,
+        main: Option<&str>,
+        classes: &[Name],
+        is_debugged: bool,
+    ) -> Survey {
+        let fatal = (main.is_some() && !is_debugged).then(|| program.library_class(FATAL));
+        let survey = fatal.and_then(|_| Survey::attempt(program, main, classes, fatal));
+        survey
+            .or_else(|| Survey::attempt(program, main, classes, None))
+            .expect("it supposes nothing")
+    }
+
+    fn attempt(
+        program: &mut Program,
+        main: Option<&str>,
+        classes: &[Name],
+        fatal: Option<ClassId>,
+    ) -> Option<Survey> {
         let mut walk = Walk {
             program,
             found: Survey::default(),
@@ -68,6 +88,8 @@ impl Survey {
             flows: FxHashMap::default(),
             idle_handlers: vec![],
             generated: FxHashMap::default(),
+            fatal,
+            needs_exceptions: false,
         };
         [Hook::Null, Hook::Literal].into_iter().for_each(|hook| _ = walk.hook(hook));
         match main {
@@ -76,8 +98,11 @@ impl Survey {
         }
         while let Some((method, at)) = walk.pending.pop() {
             walk.follow(method, at);
+            if walk.needs_exceptions && fatal.is_some() {
+                return None;
+            }
         }
-        walk.found
+        Some(walk.found)
     }
 }
 
@@ -90,6 +115,10 @@ struct Walk<'p, 'a> {
     /// Handlers over reached code, with the class that they catch, of which no object exists yet.
     idle_handlers: Vec<(ClassId, MethodId, usize)>,
     generated: FxHashMap<(Name, u8), MethodId>,
+    /// The class of the hooks' stand-ins, if they are in use.
+    fatal: Option<ClassId>,
+    /// Whether the program could tell a stand-in from its hook.
+    needs_exceptions: bool,
 }
 
 struct Flow {
@@ -116,8 +145,9 @@ impl Walk<'_, '_> {
         self.found.main = Some(main);
         self.reach(main);
         self.initialize(class);
-        [Hook::Uncaught, Hook::Stack, Hook::Heap].into_iter().for_each(|hook| _ = self.hook(hook));
-        let mut code = self.program.method(main).code.iter().flat_map(Code::instructions);
+        let hooks = [Hook::Stack, Hook::Heap].into_iter();
+        hooks.chain(self.fatal.is_none().then_some(Hook::Uncaught)).for_each(|h| _ = self.hook(h));
+        let mut code = self.program.code(main).into_iter().flat_map(Code::instructions);
         if code.any(|(_, each)| matches!(each.opcode, Aload | Aload0) && each.slot() == Some(0)) {
             drop(code);
             self.hook(Hook::Arguments);
@@ -141,13 +171,20 @@ impl Walk<'_, '_> {
         self.found.hooks[hook as usize].unwrap_or_else(|| {
             let runtime = self.program.library_class(RUNTIME);
             let method = self.program.named(runtime, hook.name()).next().expect("it is there");
+            let method = self.stand_in(method);
             self.reach(method);
             *self.found.hooks[hook as usize].insert(method)
         })
     }
 
+    fn stand_in(&self, method: MethodId) -> MethodId {
+        let fatal = self.fatal.filter(|_| self.program.name(method.0) == RUNTIME);
+        let name = &self.program.method(method).name;
+        fatal.and_then(|fatal| self.program.named(fatal, name).next()).unwrap_or(method)
+    }
+
     fn reach(&mut self, method: MethodId) {
-        let Some(code) = &self.program.method(method).code else { return };
+        let Some(code) = self.program.code(method) else { return };
         if !self.found.methods.contains_key(&method) {
             self.found.methods.insert(method, vec![Link::Unreached; code.items.len()]);
             let handlers = (0..code.handlers.len()).collect();
@@ -159,7 +196,7 @@ impl Walk<'_, '_> {
     /// Links the instructions from `start` on, until control leaves them.
     fn follow(&mut self, method: MethodId, start: usize) {
         let class = self.program.classes[method.0].class.clone();
-        let code = class.methods[method.1].code.as_ref().expect("a reached method has code");
+        let code = class.whole_method(method.1).code.as_ref().expect("a reached method has code");
         let (index, mut end) = (self.found.methods.get_index_of(&method).expect("reached"), start);
         for (at, item) in code.items.iter().enumerate().skip(start) {
             let Item::Instruction(instruction) = item else { continue };
@@ -188,6 +225,7 @@ impl Walk<'_, '_> {
         let entered: Vec<_> = entered.map(|h| (&h.class, positions[h.target.index()])).collect();
         for (caught, target) in entered {
             let name = caught.as_deref().unwrap_or(THROWABLE);
+            self.needs_exceptions |= name != "java/io/IOException";
             match self.class(name) {
                 Ok(caught) if self.has_objects(caught) => self.pending.push((method, target)),
                 Ok(caught) => self.idle_handlers.push((caught, method, target)),
@@ -253,7 +291,8 @@ impl Walk<'_, '_> {
     }
 
     fn adopt(&mut self, generated: Class) -> MethodId {
-        let method = MethodId(self.program.define(generated, None).expect("it extends Object"), 0);
+        let method =
+            MethodId(self.program.define(generated.into(), None).expect("it extends Object"), 0);
         self.reach(method);
         method
     }
@@ -320,7 +359,8 @@ impl Walk<'_, '_> {
             if let Some(value) = self.program.field(field).value.clone() {
                 self.constant(&value)?;
             } else if self.program.is_library(field.0) {
-                self.run_early(field.0);
+                let own = self.program.declared(field.0, &member.name, "()V");
+                self.run_early(own.or_else(|| self.program.declared(field.0, "<clinit>", "()V")));
             }
             self.initialize(field.0);
         }
@@ -353,6 +393,7 @@ impl Walk<'_, '_> {
         if self.program.is_library(method.0) && flags & access::ABSTRACT == 0 {
             match name.as_str() {
                 "identityHash" => self.found.uses_identity_hash = true,
+                "setErr" => self.needs_exceptions = true,
                 "arraycopy" => _ = self.hook(Hook::Copy),
                 "checkedAdd" | "checkedSub" | "checkedMul" => _ = self.hook(Hook::Overflow),
                 _ => {}
@@ -362,7 +403,7 @@ impl Walk<'_, '_> {
         } else if opcode == Invokestatic {
             self.initialize(method.0);
         }
-        let method = self.past_forwarders(method);
+        let method = self.stand_in(self.past_forwarders(method));
         self.reach(method);
         Ok(Link::Call(method))
     }
@@ -373,7 +414,12 @@ impl Walk<'_, '_> {
         if definition.name != "<init>" || !self.program.is_library(method.0) {
             return method;
         }
-        let code = definition.code.iter().flat_map(Code::instructions).map(|(_, each)| each);
+        let code = self
+            .program
+            .code(method)
+            .into_iter()
+            .flat_map(Code::instructions)
+            .map(|(_, each)| each);
         let mut rest = code
             .enumerate()
             .skip_while(|(index, each)| [Aload0, Aload1, Aload2].get(*index) == Some(&each.opcode));
@@ -405,6 +451,7 @@ impl Walk<'_, '_> {
         if !self.found.instantiated.insert(class) {
             return;
         }
+        self.needs_exceptions |= self.program.is_throwable(class);
         self.found.arrays.extend(self.program.classes[class].is_array().then_some(class));
         (0..self.found.dispatches.len()).for_each(|dispatch| self.meet(dispatch, class));
         let catches = |handler: &mut (ClassId, _, _)| self.program.is_subtype(class, handler.0);
@@ -427,8 +474,8 @@ impl Walk<'_, '_> {
         self.program.refuse(method, None, cause);
     }
 
-    fn run_early(&mut self, class: ClassId) {
-        if let Some(initializer) = self.program.declared(class, "<clinit>", "()V") {
+    fn run_early(&mut self, initializer: Option<MethodId>) {
+        if let Some(initializer) = initializer {
             self.found.early.insert(initializer);
             self.reach(initializer);
         }
@@ -452,8 +499,7 @@ impl Walk<'_, '_> {
         before.retain(|&other| !self.program.is_interface(class) && self.initialize(other));
         let mut own = self.program.declared(class, "<clinit>", "()V");
         if before.is_empty() && own.is_some_and(|own| self.only_stores_constants(own)) {
-            self.run_early(class);
-            own = None;
+            self.run_early(own.take());
         }
         let has_work = own.is_some() || !before.is_empty();
         if has_work {
@@ -470,7 +516,7 @@ impl Walk<'_, '_> {
     fn only_stores_constants(&self, initializer: MethodId) -> bool {
         const MOST_ELEMENTS: i32 = 1 << 24;
         let (class, mut is_length) = (initializer.0, false);
-        let mut code = self.program.method(initializer).code.iter().flat_map(Code::instructions);
+        let mut code = self.program.code(initializer).into_iter().flat_map(Code::instructions);
         code.all(|(_, Instruction { opcode, operand, .. })| {
             let pushes_length = match operand {
                 Operand::Int(value) => *value >= 0,

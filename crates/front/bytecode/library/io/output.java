@@ -124,15 +124,23 @@ public class BufferedOutputStream extends FilterOutputStream {
 
 /** Once it is closed, `out` is null and writing does nothing. */
 public class PrintStream extends FilterOutputStream {
-    private final Utf8 encoder = new Utf8();
-    private final boolean flushes;
-    private boolean hasFailed;
+    private final Utf8 encoder;
+    private boolean flushes, hasFailed;
+
+    /** The library's own, for standard output or error. */
+    public PrintStream(int stream) {
+        super(new FileOutputStream(stream));
+        Utf8.ToHost toHost = new Utf8.ToHost();
+        toHost.stream = stream;
+        encoder = toHost;
+    }
 
     public PrintStream(OutputStream out) { this(out, false); }
 
     public PrintStream(OutputStream out, boolean flushes) {
         super(out);
         this.flushes = flushes;
+        encoder = new Utf8();
     }
 
     public PrintStream(OutputStream out, boolean flushes, String charset) throws UnsupportedEncodingException {
@@ -186,7 +194,8 @@ public class PrintStream extends FilterOutputStream {
 
     private void text(String text) {
         try {
-            encoder.write(text == null ? "null" : text, this);
+            if (out == null) hasFailed = true;
+            else encoder.write(text == null ? "null" : text, this);
         } catch (IOException failure) {
             hasFailed = true;
         }
@@ -196,8 +205,8 @@ public class PrintStream extends FilterOutputStream {
     public void print(Object value) { text(String.valueOf(value)); }
     public void print(boolean value) { text(String.valueOf(value)); }
     public void print(char value) { text(String.valueOf(value)); }
-    public void print(int value) { text(String.valueOf(value)); }
-    public void print(long value) { text(String.valueOf(value)); }
+    public void print(int value) { text(Numerals.decimal(value)); }
+    public void print(long value) { text(Numerals.decimal(value)); }
     public void print(float value) { text(String.valueOf(value)); }
     public void print(double value) { text(String.valueOf(value)); }
     public void print(char[] chars) { text(String.valueOf(chars)); }

@@ -5,11 +5,14 @@ import lectern.Native;
 import lectern.Runtime;
 
 public final class System {
-    public static InputStream in = new StandardInput();
-    public static PrintStream out = new PrintStream(new FileOutputStream(1));
-    public static PrintStream err = new PrintStream(new FileOutputStream(2));
+    public static InputStream in;
+    public static PrintStream out, err;
 
     private static int hashes;
+
+    private static void in() { in = new StandardInput(); }
+    private static void out() { out = new PrintStream(1); }
+    private static void err() { err = new PrintStream(2); }
 
     public static void setIn(InputStream stream) { in = stream; }
     public static void setOut(PrintStream stream) { out = stream; }

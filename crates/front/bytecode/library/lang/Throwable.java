@@ -1,6 +1,7 @@
 package java.lang;
 
 import java.io.PrintStream;
+import lectern.Native;
 import lectern.Runtime;
 
 /** Its stack trace has one frame: the program's own line where it was made. */
@@ -48,7 +49,7 @@ public class Throwable implements java.io.Serializable {
     public final Throwable[] getSuppressed() { return suppressed == null ? new Throwable[0] : suppressed.clone(); }
 
     public String toString() {
-        String name = Runtime.nameOf(this), message = getLocalizedMessage();
+        String name = Runtime.text(Native.exceptionName(this)), message = getLocalizedMessage();
         return message == null ? name : name.concat(": ").concat(message);
     }
 

@@ -18,6 +18,8 @@ public final class Native {
     public static native boolean copyAlike(Object from, int start, Object to, int at, int count);
     /** In UTF-8. Equal names are one array. */
     public static native byte[] className(Object object);
+    /** The same, with fewer classes to tell apart. */
+    public static native byte[] exceptionName(Throwable thrown);
     public static native boolean isInterface(byte[] className);
     /** The object must be `Cloneable`. */
     public static native Object cloneOf(Object object);

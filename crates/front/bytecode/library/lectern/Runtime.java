@@ -5,6 +5,9 @@ package lectern;
  * reaches some of these, so they use little else.
  */
 public final class Runtime {
+    static final String INDEX = "Index ", OUT_OF_BOUNDS = " out of bounds for length ";
+    static final String BY_ZERO = "/ by zero", HEAP = "Java heap space", IN_THREAD = "Exception in thread \"";
+
     /** Where the program last called the library or failed a check, as a stack trace shows it. */
     public static byte[] site;
 
@@ -22,13 +25,12 @@ public final class Runtime {
 
     static void failIndex(byte[] place, int index, int length) {
         at(place);
-        throw new ArrayIndexOutOfBoundsException(
-            with(with("Index ", index).concat(" out of bounds for length "), length));
+        throw new ArrayIndexOutOfBoundsException(with(with(INDEX, index).concat(OUT_OF_BOUNDS), length));
     }
 
     static void failDivisor(byte[] place) {
         at(place);
-        throw new ArithmeticException("/ by zero");
+        throw new ArithmeticException(BY_ZERO);
     }
 
     static void failOverflow(byte[] place, boolean isLong) {
@@ -136,7 +138,7 @@ public final class Runtime {
     }
 
     public static void report(String thread, Throwable thrown) {
-        System.err.print("Exception in thread \"".concat(thread).concat("\" "));
+        System.err.print(IN_THREAD.concat(thread).concat("\" "));
         thrown.printStackTrace(System.err);
     }
 
@@ -195,6 +197,6 @@ public final class Runtime {
 
     /** What cannot be made when it is needed. */
     private static final class Spare {
-        static final OutOfMemoryError OUT_OF_MEMORY = new OutOfMemoryError("Java heap space");
+        static final OutOfMemoryError OUT_OF_MEMORY = new OutOfMemoryError(HEAP);
     }
 }

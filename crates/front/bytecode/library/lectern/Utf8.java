@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 
 /** Between UTF-16 and UTF-8. An instance writes to a stream. */
-public final class Utf8 {
+public class Utf8 {
     public static final char REPLACEMENT = '\ufffd';
 
     private static final int ROOM = 512, LONGEST = 5;
@@ -14,7 +14,7 @@ public final class Utf8 {
     private int high;
 
     /** A surrogate with no partner is written as `?`. */
-    public void write(String text, OutputStream out) throws IOException {
+    public final void write(String text, OutputStream out) throws IOException {
         byte[] bytes = this.bytes;
         int count = 0;
         for (int i = text.start, end = i + text.length; i < end; i++) {
@@ -22,10 +22,19 @@ public final class Utf8 {
             if ((unit | high) < 0x80) bytes[count++] = (byte) unit;
             else count = put(unit, bytes, count);
             if (count > ROOM - LONGEST || i + 1 == end) {
-                out.write(bytes, 0, count);
+                emit(bytes, count, out);
                 count = 0;
             }
         }
+    }
+
+    void emit(byte[] bytes, int count, OutputStream out) throws IOException { out.write(bytes, 0, count); }
+
+    /** For standard output or error. It passes the streams by, so most programs never reach them. */
+    public static final class ToHost extends Utf8 {
+        public int stream;
+
+        void emit(byte[] bytes, int count, OutputStream out) { Native.host_write(stream, bytes, 0, count); }
     }
 
     public void finish(OutputStream out) throws IOException {

@@ -75,7 +75,7 @@ fn moved_kind(opcode: Jvm, general: Jvm, short: Jvm) -> Option<Kind> {
 impl Lowerer<'_, '_> {
     pub(super) fn method_body(&mut self, method: MethodId, params: &[Value]) {
         let class = self.program.classes[method.0].class.clone();
-        let definition = &class.methods[method.1];
+        let definition = class.whole_method(method.1);
         let code = definition.code.as_ref().expect("a reached method has code");
         (self.here.method, self.here.is_user) = (Some(method), !self.program.is_library(method.0));
         let mut body = Body {
@@ -129,7 +129,7 @@ impl Lowerer<'_, '_> {
     fn study(&mut self, method: MethodId, body: &mut Body) -> bool {
         let class = self.program.classes[method.0].class.clone();
         let hierarchy = std::mem::take(&mut self.program.hierarchy);
-        let analysis = Analysis::of(&class, &class.methods[method.1], &hierarchy);
+        let analysis = Analysis::of(&class, class.whole_method(method.1), &hierarchy);
         let analysis = analysis.expect("it has code");
         let problem = analysis.problems.first().map(|problem| problem.message.clone());
 

@@ -23,7 +23,7 @@ use lectern_source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Source;
-use crate::hooks::{Hook, RUNTIME};
+use crate::hooks::{FATAL, Hook, RUNTIME};
 use crate::program::{ClassId, FieldId, MethodId, Program, lines};
 use crate::survey::Survey;
 use types::{BYTES, Layout};
@@ -72,8 +72,9 @@ enum Job {
     Load(ClassId),
     Store(ClassId),
     Length(ClassId),
+    /// Of an instance of this class.
+    ClassName(ClassId),
     /// What depends on the class of any object or array.
-    ClassName,
     Clone,
     Copy,
 }
@@ -139,7 +140,9 @@ impl Lowerer<'_, '_> {
                 (array(self, class, "store"), params, Type::Void)
             }
             Job::Length(class) => (array(self, class, "length"), vec![Type::Any], Type::I32),
-            Job::ClassName => ("lectern.className".into(), vec![Type::Any], BYTES),
+            Job::ClassName(class) => {
+                (format!("{}.<name>", self.shown(class)), vec![self.class_type(class)], BYTES)
+            }
             Job::Clone => ("lectern.clone".into(), vec![Type::Any], Type::Any),
             Job::Copy => {
                 let params = vec![Type::Any, Type::I32, Type::Any, Type::I32, Type::I32];
@@ -149,7 +152,7 @@ impl Lowerer<'_, '_> {
         let id = self.b.module.declare_function(&name, &params, result);
         match job {
             Job::Method(method) => self.describe(id, method),
-            Job::Initialize(_) | Job::ClassName => self.make_cold(id),
+            Job::Initialize(_) | Job::ClassName(_) => self.make_cold(id),
             _ => {}
         }
         self.functions.insert(job, id);
@@ -171,13 +174,16 @@ impl Lowerer<'_, '_> {
                 decl.file = file as u32;
                 decl.line = first_line.map_or(0, u32::from);
             }
-            None if program.name(method.0) == RUNTIME || program.is_throwable(method.0) => {
+            None if [RUNTIME, FATAL].contains(&program.name(method.0).as_str())
+                || program.is_throwable(method.0)
+                || self.survey.early.contains(&method) =>
+            {
                 return self.make_cold(id);
             }
             // Every build compiles the streams anew, which costs more than optimizing them saves.
             None if program.classes[method.0].package() != "java/lang" => {
                 decl.never_inline = definition.access & access::PUBLIC != 0;
-                decl.is_cold = program.classes[method.0].package().starts_with("java/");
+                decl.is_cold = true;
             }
             None => {}
         }
@@ -187,7 +193,7 @@ impl Lowerer<'_, '_> {
     }
 
     fn first_line(&self, method: MethodId) -> Option<u16> {
-        lines(&self.program.method(method).code.as_ref()?.items).next()
+        lines(&self.program.code(method)?.items).next()
     }
 
     fn make_cold(&mut self, id: FuncId) {
@@ -218,7 +224,7 @@ impl Lowerer<'_, '_> {
                 Job::Load(class) | Job::Store(class) | Job::Length(class) => {
                     self.access_body(job, class, &params);
                 }
-                Job::ClassName => self.class_name_body(params[0]),
+                Job::ClassName(class) => self.class_name_body(class, params[0]),
                 Job::Clone => self.clone_body(params[0]),
                 Job::Copy => self.copy_body(&params),
             }

@@ -5,7 +5,7 @@ use lectern_ir::{Failure, Opcode, Type, Value};
 
 use super::{Job, Lowerer};
 use crate::hooks::Hook;
-use crate::program::{ClassId, MethodId};
+use crate::program::{CLONEABLE, ClassId, MethodId, THROWABLE};
 
 impl Lowerer<'_, '_> {
     /// A call of the library that needs no function of the method's own. None for any other.
@@ -36,7 +36,11 @@ impl Lowerer<'_, '_> {
                 args[0]
             }
             "copyAlike" => self.call(Job::Copy, &args),
-            "className" => self.call(Job::ClassName, &args),
+            "className" => self.call(Job::ClassName(ClassId::OBJECT), &args),
+            "exceptionName" => {
+                let throwable = self.program.library_class(THROWABLE);
+                self.call(Job::ClassName(throwable), &args)
+            }
             "cloneOf" => self.call(Job::Clone, &args),
             "identityHash" => self.identity_hash(args[0], args[1]),
             "literal" => self.literal_or_null(args[0]),
@@ -98,9 +102,10 @@ impl Lowerer<'_, '_> {
         classes
     }
 
-    pub(super) fn class_name_body(&mut self, object: Value) {
-        let mut name = self.class_name(ClassId::OBJECT);
-        for class in self.exact_classes().into_iter().rev() {
+    pub(super) fn class_name_body(&mut self, bound: ClassId, object: Value) {
+        let (mut name, mut classes) = (self.class_name(bound), self.exact_classes());
+        classes.retain(|&class| class != bound && self.program.is_subtype(class, bound));
+        for class in classes.into_iter().rev() {
             let (shape, own) = (self.shape(class), self.class_name(class));
             let fits = self.b.is_instance(object, shape);
             name = self.b.op(Opcode::Select, super::BYTES, &[fits, own, name]);
@@ -109,7 +114,7 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn clone_body(&mut self, object: Value) {
-        let cloneable = self.program.library_class(crate::program::CLONEABLE);
+        let cloneable = self.program.library_class(CLONEABLE);
         let mut classes = self.exact_classes();
         classes.retain(|&class| self.program.is_subtype(class, cloneable));
         self.by_class(object, &classes, |this, class, original| {

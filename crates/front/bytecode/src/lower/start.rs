@@ -57,9 +57,13 @@ impl Lowerer<'_, '_> {
             let success = this.b.i32(0);
             this.b.ret(Some(success));
         };
-        let thrown = self.catching(run);
-        let status = self.call(self.hook(Hook::Uncaught), &[thrown]);
-        self.ret(status);
+        if let Some(report) = self.survey.hooks[Hook::Uncaught as usize] {
+            let thrown = self.catching(run);
+            let status = self.call(Job::Method(report), &[thrown]);
+            self.ret(status);
+        } else {
+            run(self);
+        }
         self.b.end_function();
         self.b.module.decls.on_heap_exhausted = Some(self.function(self.hook(Hook::Heap)));
     }
