@@ -1,13 +1,11 @@
 //! The checker of class files, for those who write them by hand.
 
-use std::fmt::Write;
-
-use lectern_source::{Diagnostic, Diagnostics, Sources, Span};
+use lectern_source::{Diagnostic, Span};
 
 use crate::{Analysis, Class, Code, Hierarchy, Item, Method, Reading, Type, Version, verify};
 
 /// All that is wrong with the class files of one program, given by path and contents. There is a
-/// list for each file, whose spans are byte offsets in it: see [`locate_faults`].
+/// list for each file, whose spans are byte offsets in it: see [`locate_faults`](crate::locate_faults).
 pub fn check(files: &[(String, Vec<u8>)]) -> Vec<Vec<Diagnostic>> {
     let mut found = vec![Vec::new(); files.len()];
     let (mut classes, mut whole) = (Vec::new(), Vec::new());
@@ -66,20 +64,11 @@ fn explained(
         let Some(method) = method_at(class, fault.span).map(|index| &class.methods[index]) else {
             continue;
         };
-        let mut spans = method.code.iter().flat_map(Code::instructions).map(|(_, each)| each.span);
-        let start = spans.next();
-        if let Some((start, inside)) = start.zip(
-            start
-                .into_iter()
-                .chain(spans)
-                .find(|span| (span.start..span.end).contains(&fault.span.start)),
-        ) {
-            let place = format!(
-                "in `{}` at offset {}: ",
-                method.name.escape_debug(),
-                inside.start - start.start
-            );
-            fault.message.insert_str(0, &place);
+        let spans = || method.code.iter().flat_map(Code::instructions).map(|(_, each)| each.span);
+        let inside = spans().find(|span| (span.start..span.end).contains(&fault.span.start));
+        if let Some((first, inside)) = spans().next().zip(inside) {
+            let (name, offset) = (method.name.escape_debug(), inside.start - first.start);
+            fault.message.insert_str(0, &format!("in `{name}` at offset {offset}: "));
         }
     }
     faults
@@ -154,36 +143,4 @@ fn slots_beyond_limit(class: &Class, method: &Method, code: &Code) -> Option<Dia
         }
         Some(Diagnostic::error(instruction.span, message))
     })
-}
-
-/// Makes the faults of a class file fit for rendering: each message starts with its byte offset,
-/// and each span points into a hexadecimal dump that stands in for the source.
-pub fn locate_faults(name: &str, bytes: &[u8], faults: Vec<Diagnostic>) -> (Sources, Diagnostics) {
-    const ROW: usize = 16;
-    const MARGIN: usize = "000000:".len();
-    let needed = faults
-        .iter()
-        .flat_map(|fault| fault.related.iter().map(|(span, _)| span).chain([&fault.span]));
-    let shown = needed.map(|span| span.start as usize / ROW + 1).max().unwrap_or(0);
-    let (mut dump, mut row_starts) = (String::new(), Vec::new());
-    for start in (0..shown * ROW).step_by(ROW) {
-        _ = write!(dump, "{start:06x}:");
-        row_starts.push(dump.len() - MARGIN);
-        bytes.iter().skip(start).take(ROW).for_each(|byte| _ = write!(dump, " {byte:02x}"));
-        dump += " \n";
-    }
-    let in_dump = |span: Span| {
-        let (row, column) = (span.start as usize / ROW, span.start as usize % ROW);
-        let length = ((span.end - span.start) as usize).min(ROW - column);
-        let start = row_starts[row] + MARGIN + 3 * column + 1;
-        Span { start: start as u32, end: (start + (3 * length).saturating_sub(1)) as u32 }
-    };
-    let mut diagnostics = Diagnostics::default();
-    for mut fault in faults {
-        fault.message.insert_str(0, &format!("byte {0} ({0:#x}): ", fault.span.start));
-        fault.span = in_dump(fault.span);
-        fault.related.iter_mut().for_each(|(span, _)| *span = in_dump(*span));
-        diagnostics.push(fault);
-    }
-    (Sources::single(name, dump), diagnostics)
 }

@@ -60,15 +60,14 @@ impl Version {
     /// What Jasmin writes by default. It needs no frames, and so no `.bytecode` line in text.
     pub const JASMIN: Version = Version { major: 45, minor: 3 };
     pub const JAVA_8: Version = Version { major: 52, minor: 0 };
-    pub const JAVA_17: Version = Version { major: 61, minor: 0 };
 
     /// Whether the JVM reads stack map frames.
-    pub fn has_frames(self) -> bool {
+    pub(crate) fn has_frames(self) -> bool {
         self.major >= 50
     }
 
     /// Whether the JVM insists on them, and so refuses subroutines.
-    pub fn needs_frames(self) -> bool {
+    pub(crate) fn needs_frames(self) -> bool {
         self.major >= 51
     }
 }
@@ -133,7 +132,7 @@ pub enum Part {
 }
 
 impl Part {
-    pub fn utf8(text: &str) -> Part {
+    pub(crate) fn utf8(text: &str) -> Part {
         Part::Constant(Constant::Utf8(text.into()))
     }
 }

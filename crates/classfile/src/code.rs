@@ -139,7 +139,7 @@ impl Instruction {
     }
 
     /// Whether it is written with the `wide` prefix.
-    pub fn is_wide(&self) -> bool {
+    pub(crate) fn is_wide(&self) -> bool {
         match self.operand {
             Operand::Local { slot, wide } => wide || slot > 255,
             Operand::Increment { slot, by, wide } => {
@@ -162,15 +162,15 @@ impl Code {
         Label(self.label_names.len() as u32 - 1)
     }
 
-    pub fn rename_label(&mut self, label: Label, name: impl Into<Name>) {
+    pub(crate) fn rename_label(&mut self, label: Label, name: impl Into<Name>) {
         self.label_names[label.index()] = Some(name.into());
     }
 
-    pub fn label_name(&self, label: Label) -> Option<&str> {
+    pub(crate) fn label_name(&self, label: Label) -> Option<&str> {
         self.label_names[label.index()].as_deref()
     }
 
-    pub fn label_count(&self) -> usize {
+    pub(crate) fn label_count(&self) -> usize {
         self.label_names.len()
     }
 
@@ -196,7 +196,7 @@ impl Code {
         positions
     }
 
-    pub fn has_subroutines(&self) -> bool {
+    pub(crate) fn has_subroutines(&self) -> bool {
         self.instructions().any(|(_, instruction)| instruction.opcode.calls_subroutine())
     }
 

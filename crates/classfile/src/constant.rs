@@ -26,11 +26,11 @@ pub enum Constant {
 }
 
 impl Constant {
-    pub fn float(value: f32) -> Constant {
+    pub(crate) fn float(value: f32) -> Constant {
         Constant::Float(value.to_bits())
     }
 
-    pub fn double(value: f64) -> Constant {
+    pub(crate) fn double(value: f64) -> Constant {
         Constant::Double(value.to_bits())
     }
 
@@ -51,7 +51,7 @@ impl Constant {
     }
 
     /// Whether it is loaded by `ldc2_w`.
-    pub fn is_wide(&self) -> bool {
+    pub(crate) fn is_wide(&self) -> bool {
         matches!(self.descriptor(), Some("J" | "D"))
     }
 }
@@ -87,7 +87,7 @@ impl Handle {
         "invokeinterface",
     ];
 
-    pub fn is_field(&self) -> bool {
+    pub(crate) fn is_field(&self) -> bool {
         self.kind <= 4
     }
 }
@@ -114,7 +114,7 @@ impl JavaString {
     }
 
     /// `None` unless the bytes are modified UTF-8.
-    pub fn from_encoded(bytes: &[u8]) -> Option<JavaString> {
+    pub(crate) fn from_encoded(bytes: &[u8]) -> Option<JavaString> {
         let mut rest = bytes;
         while !rest.is_empty() {
             next_unit(&mut rest)?;

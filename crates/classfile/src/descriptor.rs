@@ -5,7 +5,7 @@ use smol_str::format_smolstr;
 use crate::{Kind, Name, Primitive};
 
 /// Splits off the field descriptor at the start of `text`.
-pub fn split_field(text: &str) -> Option<(&str, &str)> {
+pub(crate) fn split_field(text: &str) -> Option<(&str, &str)> {
     let bytes = text.as_bytes();
     let element = bytes.iter().position(|&byte| byte != b'[')?;
     let length = match bytes[element] {
@@ -53,6 +53,16 @@ impl<'a> Signature<'a> {
     }
 }
 
+/// The count after `invokeinterface`: the slots of the receiver and the arguments.
+pub(crate) fn interface_count(descriptor: &str) -> Option<usize> {
+    Signature::parse(descriptor).map(|signature| signature.slots() + 1)
+}
+
+/// 0 for a type that is no array.
+pub fn dimensions(descriptor: &str) -> usize {
+    descriptor.bytes().take_while(|&byte| byte == b'[').count()
+}
+
 /// What instructions call a reference type: a class's bare name, or an array's descriptor.
 pub fn class_of(descriptor: &str) -> Option<&str> {
     if descriptor.starts_with('[') {
@@ -68,8 +78,8 @@ pub fn array_of(class: &str) -> Name {
 
 /// A reference type as Java writes it, such as `int[]`.
 pub fn readable(class: &str) -> String {
-    let element = class.trim_start_matches('[');
-    let dimensions = class.len() - element.len();
+    let dimensions = dimensions(class);
+    let element = &class[dimensions..];
     let name = match Primitive::of(element) {
         _ if dimensions == 0 => class,
         Some(primitive) => primitive.name,

@@ -1,6 +1,7 @@
 //! The disassembler: a class file as Jasmin text.
 
-use crate::{Listing, Reading, Subject};
+use crate::text::{Listing, Subject};
+use crate::{Reading, hex};
 
 /// The text of a class file, which assembles back to an equivalent class if `reading` has no
 /// faults. `verbose` adds the pool, offsets, bytes and flags as comments.
@@ -18,10 +19,10 @@ pub fn disassemble(reading: &Reading, bytes: &[u8], verbose: bool) -> String {
         Subject::Declaration { flags, span } => {
             Some(format!("flags {flags:#06x}, at byte {}", span.start))
         }
-        Subject::Instruction { method, span, .. } => {
+        Subject::Instruction { method, span } => {
             let (_, first) = class.methods[method].code.as_ref()?.instructions().next()?;
-            let own = bytes[span.start as usize..span.end as usize].iter().take(6);
-            let own: String = own.map(|byte| format!(" {byte:02x}")).collect();
+            let own =
+                hex::spaced(&bytes[span.start as usize..span.end.min(span.start + 6) as usize]);
             Some(format!("{:>4}:{own}", span.start - first.span.start))
         }
     };

@@ -56,7 +56,7 @@ pub(crate) fn switch_padding(offset: usize) -> usize {
 
 impl Instruction {
     /// Its size in bytes at this offset, taking `ldc` in its short form.
-    pub fn size(&self, offset: usize) -> usize {
+    pub(crate) fn size(&self, offset: usize) -> usize {
         let cases = || self.targets().count() - 1;
         match self.opcode.form() {
             Form::Plain | Form::Slot(_) => 1,

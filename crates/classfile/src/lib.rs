@@ -41,6 +41,7 @@ mod constant;
 pub mod descriptor;
 mod disassemble;
 mod finish;
+mod hex;
 pub mod jar;
 mod layout;
 mod opcode;
@@ -49,18 +50,27 @@ mod text;
 mod verify;
 mod write;
 
+use lectern_source::{Diagnostic, Span};
+
 pub use analysis::{Analysis, Frame, Hierarchy, Type, UNKNOWN, Value};
-pub use assemble::{Assembled, Lines, Options, assemble, assemble_files};
-pub use check::{check, locate_faults};
+pub use assemble::{Assembled, Lines, Options, assemble};
+pub use check::check;
 pub use class::{Attribute, Class, Field, Method, OBJECT, Part, Version, access};
 pub use code::{Code, Handler, Instruction, Item, Label, Operand, StackMap, Switch, Variable};
 pub use constant::{Constant, Dynamic, Handle, JavaString, Member, Name};
 pub use disassemble::disassemble;
+pub use hex::locate_faults;
 pub use layout::MAX_CODE_BYTES;
 pub use opcode::{Form, Kind, Opcode, Primitive};
 pub use read::{LazyClass, Reading};
-pub use text::{Listing, Subject, is_reserved};
-pub use write::MAX_POOL_SLOTS;
+pub use text::is_reserved;
 
 /// How deeply annotations and dynamic constants may nest.
 const MAX_DEPTH: usize = 200;
+
+fn check_depth(depth: usize, span: Span) -> Result<(), Diagnostic> {
+    if depth <= MAX_DEPTH {
+        return Ok(());
+    }
+    Err(Diagnostic::error(span, format!("nesting is deeper than the limit of {MAX_DEPTH} levels")))
+}

@@ -45,7 +45,7 @@ macro_rules! opcodes {
                 match byte { $($byte => Some(Opcode::$name),)* _ => None }
             }
 
-            pub fn from_mnemonic(mnemonic: &str) -> Option<Opcode> {
+            pub(crate) fn from_mnemonic(mnemonic: &str) -> Option<Opcode> {
                 match mnemonic { $($mnemonic => Some(Opcode::$name),)* _ => None }
             }
 

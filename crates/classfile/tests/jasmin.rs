@@ -24,7 +24,7 @@ fn assembled_in(
     let (sources, mut found) = (Sources::single("T.j", text), Diagnostics::default());
     let options =
         Options { strict, keep_limits: false, lines: Lines::Declared, read_file: &|_| Ok(vec![]) };
-    let bytes = assemble(&sources, &options, &mut found).pop().map(|class| class.bytes);
+    let bytes = assemble(sources.files(), &options, &mut found).pop().map(|class| class.bytes);
     (bytes.unwrap_or_default(), found.render(&sources, format))
 }
 

@@ -42,7 +42,7 @@ fn java_base_verifies_and_survives_the_round_trip() {
             lines: Lines::Declared,
             read_file: &|_| unreachable!(),
         };
-        match &assemble(&sources, &options, &mut found)[..] {
+        match &assemble(sources.files(), &options, &mut found)[..] {
             [class] if found.all().is_empty() => {
                 let again = text_of(&class.bytes);
                 let difference = text.lines().zip(again.lines()).find(|(old, new)| old != new);

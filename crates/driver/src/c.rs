@@ -89,7 +89,7 @@ fn compile(
     }))
 }
 
-/// Holds the file open, and then becomes it. So the program's exit status and signals are lectern's.
+/// Holds the file open and then becomes it, so the program's exit status and signals are lectern's.
 #[cfg(target_os = "linux")]
 fn start(executable: &Path, arguments: &[OsString]) -> io::Result<Finish> {
     use std::os::fd::AsRawFd;

@@ -4,24 +4,11 @@ use std::ffi::OsString;
 use std::fmt::Write;
 use std::time::Instant;
 
-use lectern_ir::text::{self, Annotations};
-use lectern_ir::{Module, Note, Stage, Timings, analysis, fault};
-use lectern_source::{
-    Diagnostic, Diagnostics, Extent, MessageFormat, Sources, Span, Stage as View,
-};
+use lectern_ir::{Module, Timings, analysis, fault};
+use lectern_source::{Diagnostic, Diagnostics, Extent, MessageFormat, Sources, Span};
 
-use crate::languages;
 use crate::targets::Run;
-use crate::{Cpu, Error, Input, Language, Level, Options, TARGETS, Target};
-
-/// Every stage that [`Compilation::show`] can print for some language, in the pipeline's order.
-pub fn stages() -> Vec<String> {
-    let mut stages: Vec<String> = View::ALL.iter().map(|stage| stage.name().to_owned()).collect();
-    stages.push("ir".to_owned());
-    stages.extend(lectern_opt::pass_names());
-    stages.extend(TARGETS.iter().filter_map(|target| Some(target.listing?.0.to_owned())));
-    stages
-}
+use crate::{Error, Input, Language, Level, Options, Target};
 
 pub struct Compilation {
     pub(crate) sources: Sources,
@@ -33,7 +20,7 @@ pub struct Compilation {
     started: Instant,
     diagnostics: Diagnostics,
     /// Whether the only error is that a file is no source at all, so has no line worth showing.
-    is_no_source: bool,
+    pub(crate) is_no_source: bool,
     /// Kept so that a process that is about to end need not free it.
     module: Option<Module>,
 }
@@ -86,54 +73,6 @@ impl Compilation {
         }
     }
 
-    /// One of the [`stages`], as text. The source may be a fragment. A front end's stage is given
-    /// if it was reached, even for a program that [`Compilation::is_refused`].
-    pub fn show(&mut self, stage: &str) -> Result<String, Error> {
-        let view = self.language.stages.iter().find(|view| view.name() == stage);
-        if let Some((show, &view)) = self.language.show.zip(view) {
-            let mut text = String::new();
-            let outcome = self.front_end(|sources, found| {
-                text = show(sources, view, found).unwrap_or_default().to_string()
-            });
-            return if text.is_empty() || self.is_no_source {
-                outcome.map(|()| text)
-            } else {
-                Ok(text)
-            };
-        }
-        if stage == "ir" {
-            let mut module = self.translate(Extent::Fragment)?;
-            if self.options.level != Level::O0 {
-                self.optimize(&mut module, None);
-            }
-            return Ok(self.print(&module, &[]));
-        }
-        let passes = lectern_opt::pass_names();
-        if let Some(index) = passes.iter().position(|pass| pass == stage) {
-            let mut module = self.translate(Extent::Fragment)?;
-            if let Some(previous) = passes[..index].last()
-                && !self.optimize(&mut module, Some(previous))
-            {
-                lectern_opt::lower(&mut module, &self.opt_options(Some(previous)), &self.timings);
-            }
-            // The pass runs by itself, so that the notes are those of this run of it.
-            let repeated = stage.rsplit_once('-').filter(|(_, run)| run.parse::<u32>().is_ok());
-            return self.print_after(module, &[repeated.map_or(stage, |(pass, _)| pass)]);
-        }
-        for target in TARGETS {
-            if let Some((_, list)) = target.listing.filter(|&(name, _)| name == stage) {
-                return list(&mut self.prepare(target, Extent::Fragment)?, self);
-            }
-        }
-        Err(Error::Usage(format!("the language `{}` has no stage `{stage}`", self.language.name)))
-    }
-
-    /// The IR after exactly these passes, with their notes as comments.
-    pub fn show_passes(&mut self, passes: &[&str]) -> Result<String, Error> {
-        let module = self.translate(Extent::Fragment)?;
-        self.print_after(module, passes)
-    }
-
     /// The errors and warnings so far, for a tool that has a format of its own.
     pub fn diagnostics(&self) -> (&Diagnostics, &Sources) {
         (&self.diagnostics, &self.sources)
@@ -167,7 +106,7 @@ impl Compilation {
         table
     }
 
-    fn front_end<T>(
+    pub(crate) fn front_end<T>(
         &mut self,
         work: impl FnOnce(&Sources, &mut Diagnostics) -> T,
     ) -> Result<T, Error> {
@@ -199,7 +138,7 @@ impl Compilation {
 
     /// Only native code has a use for what front ends can tell a debugger.
     pub fn translate_for(&mut self, extent: Extent, is_native: bool) -> Result<Module, Error> {
-        let mut module = self.timings.time("library", languages::library);
+        let mut module = self.timings.time("library", lectern_library::declarations);
         module.decls.keeps_nesting = self.keeps_nesting;
         if is_native && self.options.debug {
             let debug = &mut module.decls.debug;
@@ -220,53 +159,8 @@ impl Compilation {
     }
 
     /// The IR as a target takes it.
-    fn prepare(&mut self, target: &Target, extent: Extent) -> Result<Module, Error> {
+    pub(crate) fn prepare(&mut self, target: &Target, extent: Extent) -> Result<Module, Error> {
         let module = self.translate_for(extent, target.is_native)?;
         self.fit(module, target)
     }
-
-    pub(crate) fn fit(&self, mut module: Module, target: &Target) -> Result<Module, Error> {
-        if is_lowered(&module) && !target.is_native {
-            let message = format!("this IR is lowered, and `{}` takes typed IR", target.name);
-            return Err(Error::Failed(message));
-        }
-        self.optimize_for(target, &mut module, None);
-        self.lower_for(target, &mut module, None);
-        Ok(module)
-    }
-
-    /// Runs the typed passes, and tells whether `last` was among them.
-    fn optimize(&self, module: &mut Module, last: Option<&String>) -> bool {
-        !is_lowered(module)
-            && lectern_opt::optimize(module, &self.opt_options(last), &self.timings).stopped
-    }
-
-    pub(crate) fn opt_options(&self, stop_after: Option<&String>) -> lectern_opt::Options {
-        let Options { level, verify, debug, cpu, .. } = self.options;
-        lectern_opt::Options {
-            level,
-            verify,
-            debug,
-            has_lanes: cpu.unwrap_or_else(Cpu::of_host) == Cpu::V3,
-            stop_after: stop_after.cloned(),
-            ..Default::default()
-        }
-    }
-
-    fn print_after(&self, mut module: Module, passes: &[&str]) -> Result<String, Error> {
-        let options = lectern_opt::Options { notes: true, ..self.opt_options(None) };
-        let report = lectern_opt::run_passes(&mut module, passes, &options, &self.timings)
-            .map_err(|name| Error::Usage(format!("there is no pass called `{name}`")))?;
-        let notes: Vec<Note> = report.notes.into_iter().map(|(_, note)| note).collect();
-        Ok(self.print(&module, &notes))
-    }
-
-    fn print(&self, module: &Module, notes: &[Note]) -> String {
-        // In IR text every instruction has a line of its own, so marks would tell nothing.
-        text::print(module, Annotations { lines: self.language.name != "ir", notes })
-    }
-}
-
-pub(crate) fn is_lowered(module: &Module) -> bool {
-    module.functions().any(|body| body.stage == Stage::Lowered)
 }

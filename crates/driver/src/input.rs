@@ -55,7 +55,9 @@ fn language_of(paths: &[PathBuf]) -> Result<&'static Language, Error> {
     for path in paths.iter().filter(|path| !is_standard_stream(path)) {
         let Some(language) = Language::of_path(path) else {
             if BytecodeForm::of_path(path).is_some() {
-                return Err(BytecodeForm::refusal());
+                return Err(Error::Usage(
+                    "bytecode cannot be mixed with a program's source".into(),
+                ));
             }
             let extensions = LANGUAGES.iter().flat_map(|language| language.extensions);
             let extensions: Vec<String> = extensions.map(|known| format!(".{known}")).collect();

@@ -1,7 +1,7 @@
 //! The JVM target, and the one place that starts `java`.
 
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 use std::process::Command;
 
@@ -53,25 +53,22 @@ fn jasmin(
 
 /// Runs a jar by way of a file in memory, and becomes `java`. So there is nothing to clean up, and
 /// the program's exit status and signals are lectern's.
-#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+#[cfg(target_os = "linux")]
 pub(crate) fn run_jar(jar: &[u8], arguments: &[OsString]) -> Result<u8, Error> {
     use std::os::fd::AsRawFd;
     use std::os::unix::process::CommandExt;
 
-    use nix::sys::memfd::{MFdFlags, memfd_create};
-
-    let hold = || -> io::Result<std::fs::File> {
-        let mut file = std::fs::File::from(memfd_create(c"lectern", MFdFlags::empty())?);
-        file.write_all(jar).map(|()| file)
-    };
-    let file = hold().map_err(|cause| Error::io("hold the program in memory", &cause))?;
+    let file = crate::launch::in_memory(jar, nix::sys::memfd::MFdFlags::empty());
+    let file = file.map_err(|cause| Error::io("hold the program in memory", &cause))?;
     let path = format!("/proc/self/fd/{}", file.as_raw_fd());
     Err(cannot_start(&java(Path::new(&path), arguments).exec()))
 }
 
 /// Runs a jar by way of a temporary file.
-#[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
+#[cfg(not(target_os = "linux"))]
 pub(crate) fn run_jar(jar: &[u8], arguments: &[OsString]) -> Result<u8, Error> {
+    use std::io::Write;
+
     let hold = || -> io::Result<tempfile::TempPath> {
         let mut file = tempfile::NamedTempFile::with_suffix(".jar")?;
         file.write_all(jar).map(|()| file.into_temp_path())

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use lectern_ada::Dialect;
 use lectern_ir::Module;
+use lectern_library::declarations;
 use lectern_source::{Diagnostic, Diagnostics, Extent, Outline, Sources, Span, Stage};
 
 pub const LANGUAGES: &[Language] = &[
@@ -85,7 +86,7 @@ pub const LANGUAGES: &[Language] = &[
         name: "ir",
         extensions: &["lir"],
         compile: compile_ir,
-        check: |sources, found| compile_ir(sources, &mut library(), Extent::Fragment, found),
+        check: |sources, found| compile_ir(sources, &mut declarations(), Extent::Fragment, found),
         stages: &[],
         show: None,
     },
@@ -119,11 +120,6 @@ impl Language {
         let matches = |known: &&str| extension.eq_ignore_ascii_case(known);
         LANGUAGES.iter().find(|language| language.extensions.iter().any(matches))
     }
-}
-
-/// The module that every program is added to.
-pub(crate) fn library() -> Module {
-    lectern_library::declarations()
 }
 
 fn compile_cmm(sources: &Sources, module: &mut Module, extent: Extent, found: &mut Diagnostics) {

@@ -39,15 +39,13 @@ pub(crate) fn interpret(
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 fn execute(executable: &[u8], arguments: &[OsString]) -> Result<u8, Error> {
     use std::ffi::CString;
-    use std::io::Write;
     use std::os::unix::ffi::OsStringExt;
 
-    use nix::sys::memfd::{MFdFlags, memfd_create};
+    use nix::sys::memfd::MFdFlags;
     use nix::sys::signal::{SigHandler, Signal, signal};
 
     let start = || -> io::Result<std::convert::Infallible> {
-        let mut file = std::fs::File::from(memfd_create(c"lectern", MFdFlags::MFD_CLOEXEC)?);
-        file.write_all(executable)?;
+        let file = in_memory(executable, MFdFlags::MFD_CLOEXEC)?;
         let words = ["program".into()].into_iter().chain(arguments.iter().cloned());
         let words =
             words.map(|word| CString::new(word.into_vec())).collect::<Result<Vec<_>, _>>()?;
@@ -59,4 +57,14 @@ fn execute(executable: &[u8], arguments: &[OsString]) -> Result<u8, Error> {
     };
     let Err(cause) = start();
     Err(Error::io("start the program", &cause))
+}
+
+/// A file that has no name, and is gone once it is closed.
+#[cfg(target_os = "linux")]
+pub(crate) fn in_memory(
+    bytes: &[u8],
+    flags: nix::sys::memfd::MFdFlags,
+) -> io::Result<std::fs::File> {
+    let mut file = std::fs::File::from(nix::sys::memfd::memfd_create(c"lectern", flags)?);
+    io::Write::write_all(&mut file, bytes).map(|()| file)
 }

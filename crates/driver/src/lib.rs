@@ -4,7 +4,6 @@
 
 mod bytecode;
 mod c;
-mod classes;
 mod compilation;
 mod error;
 mod input;
@@ -12,13 +11,14 @@ mod jvm;
 mod languages;
 mod launch;
 mod output;
+mod show;
 mod signals;
 mod steps;
 mod targets;
 mod watch;
 
 pub use bytecode::{Bytecode, BytecodeForm, JasminOptions, Runnable};
-pub use compilation::{Compilation, Launcher, stages};
+pub use compilation::{Compilation, Launcher};
 pub use error::Error;
 pub use input::Input;
 pub use jvm::ONE_JASMIN_CLASS;
@@ -28,6 +28,7 @@ pub use lectern_opt::Level;
 pub use lectern_source::MessageFormat;
 pub use lectern_x64::Cpu;
 pub use output::Destination;
+pub use show::stages;
 pub use signals::{is_interrupted, uninterrupted};
 pub use targets::{TARGETS, Target};
 

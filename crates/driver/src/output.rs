@@ -34,7 +34,7 @@ impl Destination {
         Ok(Destination { is_executable: target.is_native, ..Destination::plain(path, inputs)? })
     }
 
-    /// For a file that is no program.
+    /// For a file that is not executable, and has no default name.
     pub fn plain(path: PathBuf, inputs: &[PathBuf]) -> Result<Destination, Error> {
         if !is_standard_stream(&path) && is_one_of(&path, inputs) {
             let path = path.display();

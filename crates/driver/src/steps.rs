@@ -1,10 +1,9 @@
 //! The steps of a build after [`Compilation::translate`], for a tool that takes one program several
 //! ways or stops part of the way.
 
-use lectern_ir::Module;
+use lectern_ir::{Module, Stage};
 
-use crate::compilation::is_lowered;
-use crate::{Compilation, Error, Options, Target};
+use crate::{Compilation, Cpu, Error, Options, Target};
 
 impl Compilation {
     /// For the steps from now on.
@@ -33,10 +32,37 @@ impl Compilation {
         generate(module, self)
     }
 
+    /// Takes a module through all the passes of a target.
+    pub(crate) fn fit(&self, mut module: Module, target: &Target) -> Result<Module, Error> {
+        if is_lowered(&module) && !target.is_native {
+            let message = format!("this IR is lowered, and `{}` takes typed IR", target.name);
+            return Err(Error::Failed(message));
+        }
+        self.optimize_for(target, &mut module, None);
+        self.lower_for(target, &mut module, None);
+        Ok(module)
+    }
+
+    pub(crate) fn opt_options(&self, stop_after: Option<&String>) -> lectern_opt::Options {
+        let Options { level, verify, debug, cpu, .. } = self.options;
+        lectern_opt::Options {
+            level,
+            verify,
+            debug,
+            has_lanes: cpu.unwrap_or_else(Cpu::of_host) == Cpu::V3,
+            stop_after: stop_after.cloned(),
+            ..Default::default()
+        }
+    }
+
     fn options_for(&self, target: &Target, last: Option<&String>) -> lectern_opt::Options {
         let (options, for_reader) = (self.opt_options(last), target.is_source());
         // What a debugger needs also gives variables their names.
         let debug = options.debug || for_reader;
         lectern_opt::Options { for_jit: target.has_jit(), for_reader, debug, ..options }
     }
+}
+
+pub(crate) fn is_lowered(module: &Module) -> bool {
+    module.functions().any(|body| body.stage == Stage::Lowered)
 }

@@ -61,6 +61,14 @@ impl Target {
         TARGETS.iter().find(|target| target.name == name)
     }
 
+    /// The one whose code `show` prints as this stage.
+    pub(crate) fn listed_as(stage: &str) -> Option<(&'static Target, Generate<String>)> {
+        TARGETS.iter().find_map(|target| {
+            let (name, list) = target.listing?;
+            (name == stage).then_some((target, list))
+        })
+    }
+
     /// Whether its code is compiled again as it runs.
     pub fn has_jit(&self) -> bool {
         self.name == jvm::TARGET.name

@@ -6,9 +6,9 @@ use lectern_opt::Watcher;
 use lectern_source::{Diagnostics, Outline, Stage};
 use lectern_x64::Watched;
 
-use crate::compilation::is_lowered;
+use crate::steps::is_lowered;
 use crate::targets::x64_options;
-use crate::{Compilation, Error, Language, Options, TARGETS};
+use crate::{Compilation, Error, Language, Options, Target};
 
 impl Compilation {
     pub fn language(&self) -> &'static Language {
@@ -48,9 +48,7 @@ impl Compilation {
 
     /// A target's code for what [`Compilation::translate`] gave, by the name of its stage.
     pub fn listing(&self, stage: &str, module: &Module) -> Option<Result<String, Error>> {
-        TARGETS.iter().find_map(|target| {
-            let (_, list) = target.listing.filter(|&(name, _)| name == stage)?;
-            Some(self.fit(module.clone(), target).and_then(|mut module| list(&mut module, self)))
-        })
+        let (target, list) = Target::listed_as(stage)?;
+        Some(self.fit(module.clone(), target).and_then(|mut module| list(&mut module, self)))
     }
 }

@@ -28,7 +28,7 @@ pub fn run(module: &Module, environment: Environment, options: &Options) -> Resu
     let environment = Environment { input, output, errors, arguments };
     let mut machine = machine::Machine::new(module, environment, options)?;
     let status = machine.run(entry);
-    let flushed = machine.host.flush();
+    let flushed = machine.streams.flush();
     status.and_then(|status| flushed.map(|()| status))
 }
 

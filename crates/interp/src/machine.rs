@@ -1,10 +1,10 @@
 //! The state of a running program, and all that is too rare or too large for the inner loop:
-//! translation, exceptions, exhaustion, collection and the host.
+//! translation, exceptions, exhaustion and allocation.
 
 use cranelift_entity::EntityRef;
 use lectern_ir::{Classes, FuncId, Host, Module};
 
-use crate::bytecode::{Code, Entry, Op, Pc, Program, Reg, slice, slice_length};
+use crate::bytecode::{Code, Entry, Op, Pc, Program, Reg, slice};
 use crate::execute::Stop;
 use crate::heap::Heap;
 use crate::host::Streams;
@@ -32,7 +32,7 @@ pub(crate) struct Machine<'a> {
     pub arrays_top: u32,
     /// What was raised, until it is caught.
     pub exception: i64,
-    pub host: Streams<'a>,
+    pub streams: Streams<'a>,
     /// While exhaustion is being reported, how many frames there were when that began.
     exhausted_at: Option<usize>,
 }
@@ -92,7 +92,7 @@ impl<'a> Machine<'a> {
             arrays_top: layout.arrays.start,
             layout,
             exception: 0,
-            host: Streams::new(environment),
+            streams: Streams::new(environment),
             exhausted_at: None,
         };
         machine.set_exhausted(None);
@@ -113,7 +113,9 @@ impl<'a> Machine<'a> {
                         Code::Host if Host::ALL[op.b as usize] == Host::Exit => {
                             return Ok(*self.register(0) as u8);
                         }
-                        Code::Host => *self.register(0) = self.host(Host::ALL[op.b as usize])?,
+                        Code::Host => {
+                            *self.register(0) = self.call_host(Host::ALL[op.b as usize])?
+                        }
                         Code::Raise => self.raise(op.a)?,
                         Code::StackArray => self.stack_array(op)?,
                         Code::StackRelease => self.stack_release(op.a)?,
@@ -124,7 +126,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn register(&mut self, register: Reg) -> &mut i64 {
+    pub(crate) fn register(&mut self, register: Reg) -> &mut i64 {
         &mut self.registers[(self.now.base + register) as usize]
     }
 
@@ -137,7 +139,7 @@ impl<'a> Machine<'a> {
             .unwrap_or(innermost)
     }
 
-    fn fault(&self, fault: Fault) -> Error {
+    pub(crate) fn fault(&self, fault: Fault) -> Error {
         let (function, line) = self.origin();
         Error::Fault { fault, function: self.module.decls.functions[function].name.clone(), line }
     }
@@ -255,35 +257,5 @@ impl<'a> Machine<'a> {
         }
         self.arrays_top = mark as u32;
         Ok(())
-    }
-
-    fn host(&mut self, host: Host) -> Result<i64, Error> {
-        let [first, second, start, count] = [0, 1, 2, 3].map(|register| *self.register(register));
-        let byte_or_end = |byte: Option<u8>| byte.map_or(-1, i64::from);
-        let [x, y] = [first, second].map(|bits| f64::from_bits(bits as u64));
-        let float = |result: f64| Ok(result.to_bits() as i64);
-        match host {
-            Host::Sin => float(libm::sin(x)),
-            Host::Cos => float(libm::cos(x)),
-            Host::Tan => float(libm::tan(x)),
-            Host::Exp => float(libm::exp(x)),
-            Host::Log => float(libm::log(x)),
-            Host::Atan2 => float(libm::atan2(x, y)),
-            Host::Pow => float(libm::pow(x, y)),
-            Host::Write => {
-                let is_inside = start >= 0 && count >= 0 && start + count <= slice_length(second);
-                let mut memory = Memory(&mut self.memory);
-                match memory.range((second as u32).wrapping_add(start as u32), count as u64) {
-                    Ok(bytes) if is_inside => self.host.write(first, bytes).map(|()| 0),
-                    _ if count == 0 => self.host.write(first, &[]).map(|()| 0),
-                    _ => Err(self.fault(Fault::BadAddress)),
-                }
-            }
-            Host::WriteByte => self.host.write(first, &[second as u8]).map(|()| 0),
-            Host::ReadByte => self.host.read_byte().map(byte_or_end),
-            Host::ArgumentCount => Ok(self.host.arguments.len() as i64),
-            Host::ArgumentByte => Ok(byte_or_end(self.host.argument_byte(first, second))),
-            _ => Err(self.fault(Fault::BadCall)),
-        }
     }
 }

@@ -2,7 +2,7 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lectern_ir::analysis::{CallGraph, Cfg, Dominators, Loops};
-use lectern_ir::{Decls, FuncId, Function, Host, Inst, Local, Module, Opcode, Type};
+use lectern_ir::{Block, Decls, FuncId, Function, Host, Inst, Local, Module, Opcode, Type};
 use lectern_typed::{Survey, Target};
 use rustc_hash::FxHashSet;
 
@@ -144,7 +144,7 @@ impl Facts {
 }
 
 /// Whether a block lies on a cycle that has another way in, and so is no loop.
-pub(crate) fn has_side_entry(cfg: &Cfg, dominators: &Dominators, block: lectern_ir::Block) -> bool {
+pub(crate) fn has_side_entry(cfg: &Cfg, dominators: &Dominators, block: Block) -> bool {
     let mut preds = cfg.preds(block).iter();
     preds.any(|&(pred, _)| cfg.rank(pred) > cfg.rank(block) && !dominators.dominates(block, pred))
 }

@@ -13,6 +13,7 @@ mod facts;
 mod function;
 mod link;
 mod names;
+mod reserved;
 mod start;
 mod support;
 mod types;

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use lectern_ir::{FuncId, Type};
+use lectern_typed::Target;
 
+use crate::adapters::Callee;
 use crate::expr::Expr;
 use crate::{COMPILER_FLAGS, Program, Writer, escape};
 
@@ -56,8 +58,8 @@ impl Writer<'_> {
     }
 
     fn define_program(&mut self, entry: FuncId) -> String {
-        let target = lectern_typed::Target::Function(entry);
-        let call = self.call(crate::adapters::Callee::Target(target), vec![]);
+        let target = Target::Function(entry);
+        let call = self.call(Callee::Target(target), vec![]);
         format!("static {} {{ return {call}; }}\n", self.head(Type::I32, "rt_program", &[]))
     }
 }

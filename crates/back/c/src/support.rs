@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 
 use crate::Program;
 
-/// What precedes the program, and what follows it. The system's headers come as late as they can, so
-/// that their macros leave the program's names alone.
+/// What precedes the program, and what follows it. The system's headers come as late as they can,
+/// so that their macros leave the program's names alone.
 const PARTS: [&str; 2] = [include_str!("support/declarations.c"), include_str!("support/system.c")];
 
 struct Piece {

@@ -4,9 +4,10 @@
 //! or goes through a record's parts.
 
 use lectern_classfile::Opcode;
+use lectern_classfile::descriptor::dimensions;
 use lectern_ir::{Record, Shape};
 
-use crate::data::{Content, Data, Holder, Part, dimensions};
+use crate::data::{Content, Data, Holder, Part};
 use crate::link::Need;
 use crate::routine::{Callee, INT, OBJECTS, Op, Routine, Var, member};
 

@@ -10,10 +10,11 @@ use std::collections::BTreeMap;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use lectern_classfile::{Kind, Name, Opcode};
-use lectern_ir::{FuncId, Method, Module, Origin, Record, Sig};
-use lectern_typed::{Survey, Target};
+use lectern_ir::{FuncId, Method, Module, Origin, Sig};
+use lectern_typed::{Survey, Target, is_defined};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::MAIN;
 use crate::data::Data;
 use crate::link::Need;
 use crate::names::Names;
@@ -38,7 +39,6 @@ pub(crate) struct Calls {
     /// The functions of each signature that are used as values, which count from 1.
     values: BTreeMap<Sig, Vec<FuncId>>,
     numbers: SecondaryMap<FuncId, i32>,
-    pub implementations: SecondaryMap<Method, Vec<(Record, FuncId)>>,
 }
 
 impl Calls {
@@ -50,16 +50,14 @@ impl Calls {
             bouncing: survey.endless_chains(),
             values: values.map(|(&sig, set)| (sig, set.iter().copied().collect())).collect(),
             numbers: SecondaryMap::new(),
-            implementations: survey.implementations.clone(),
         };
         for functions in calls.values.values() {
             (1..).zip(functions).for_each(|(number, &id)| calls.numbers[id] = number);
         }
-        let is_host = |id: FuncId| matches!(decls.functions[id].origin, Origin::Host(_));
-        let exists = |id: FuncId| module.bodies[id].is_some() || is_host(id);
 
         // The program's own functions have the first claim to their names.
-        let mut functions: Vec<FuncId> = module.bodies.keys().filter(|&id| exists(id)).collect();
+        let mut functions: Vec<FuncId> =
+            module.bodies.keys().filter(|&id| is_defined(module, id)).collect();
         functions.sort_by_key(|&id| decls.functions[id].origin != Origin::Program);
         let mut names = Names::of_methods();
         for id in functions {
@@ -86,7 +84,7 @@ impl Calls {
         let signature = &data.types[sig];
         let mut params: Vec<Name> =
             signature.params.iter().flat_map(|&ty| data.values(ty)).collect();
-        let (mut opcode, mut class) = (Opcode::Invokestatic, crate::MAIN_CLASS);
+        let (mut opcode, mut class) = (Opcode::Invokestatic, MAIN);
         match target {
             Target::Function(_) => {}
             Target::Value(_) => params.push(INT),

@@ -13,6 +13,7 @@
 use std::sync::Arc;
 
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
+use lectern_classfile::descriptor::dimensions;
 use lectern_classfile::{Member, Name};
 use lectern_ir::{Decls, Field, Global, Record, Shape, ShapeKind, Type, Types};
 use lectern_typed::{Root, Survey};
@@ -20,8 +21,9 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use smol_str::format_smolstr;
 
+use crate::MAIN;
 use crate::names::Names;
-use crate::routine::{INT, MAIN, OBJECT, OBJECTS, member};
+use crate::routine::{INT, OBJECT, OBJECTS, member};
 
 /// The JVM allows 255 dimensions. Arrays beyond this many are arrays of `Object`.
 const MOST_DIMENSIONS: usize = 200;
@@ -228,10 +230,6 @@ impl<'a> Data<'a> {
     pub(crate) fn value(&self, ty: Type) -> Option<Name> {
         self.values(ty).pop()
     }
-}
-
-pub(crate) fn dimensions(descriptor: &str) -> usize {
-    descriptor.bytes().take_while(|&byte| byte == b'[').count()
 }
 
 /// Of the vectors in an `any` whose arrays may pass for each other, the first keeps its bare array.

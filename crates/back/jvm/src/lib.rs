@@ -15,6 +15,7 @@ mod literals;
 mod method;
 mod model;
 mod names;
+mod overflow;
 mod routine;
 mod support;
 mod translate;
@@ -32,7 +33,7 @@ use link::{Linker, Need};
 use routine::Routine;
 
 /// The class that has the `main` method.
-pub const MAIN_CLASS: &str = "Main";
+const MAIN: &str = "Main";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Style {
@@ -46,7 +47,7 @@ pub enum Style {
 #[derive(Clone, Copy, Default)]
 pub struct Options<'a> {
     pub style: Style,
-    /// Puts the whole program in [`MAIN_CLASS`], with arrays for records.
+    /// Puts the whole program in `Main`, with arrays for records.
     pub one_class: bool,
     /// Where the lines come from that text shows as comments.
     pub sources: Option<&'a Sources>,
@@ -63,21 +64,21 @@ pub enum Error {
     NoPrimitive(String),
 }
 
-/// The path and contents of each class file.
-pub fn class_files(module: &mut Module, options: Options) -> Result<Vec<(String, Vec<u8>)>, Error> {
-    let classes = compile(module, Options { sources: None, ..options }, Version::JAVA_8)?;
-    classes.iter().map(|class| Ok((format!("{}.class", class.name), bytes_of(class)?))).collect()
-}
-
 /// A jar for `java -jar`.
 pub fn jar(module: &mut Module, options: Options) -> Result<Vec<u8>, Error> {
-    Ok(lectern_classfile::jar::write(Some(MAIN_CLASS), &class_files(module, options)?))
+    Ok(lectern_classfile::jar::write(Some(MAIN), &class_files(module, options)?))
 }
 
-/// The text of each class, [`MAIN_CLASS`] first. It has no frames, and so suits every Jasmin.
+/// The text of each class, `Main` first. It has no frames, and so suits every Jasmin.
 pub fn jasmin(module: &mut Module, options: Options) -> Result<Vec<String>, Error> {
     let classes = compile(module, options, Version::JASMIN)?;
     classes.iter().map(|class| bytes_of(class).map(|_| class.to_jasmin())).collect()
+}
+
+/// The path and contents of each class file.
+fn class_files(module: &mut Module, options: Options) -> Result<Vec<(String, Vec<u8>)>, Error> {
+    let classes = compile(module, Options { sources: None, ..options }, Version::JAVA_8)?;
+    classes.iter().map(|class| Ok((format!("{}.class", class.name), bytes_of(class)?))).collect()
 }
 
 fn bytes_of(class: &Class) -> Result<Vec<u8>, Error> {
@@ -127,7 +128,7 @@ struct Built {
 
 impl Program<'_> {
     fn build(&self, routine: Routine) -> Built {
-        self.build_in(MAIN_CLASS, routine)
+        self.build_in(MAIN, routine)
     }
 
     fn build_in(&self, class: &str, mut routine: Routine) -> Built {

@@ -14,9 +14,9 @@ use rustc_hash::FxHashSet;
 use crate::aggregates::Helper;
 use crate::calls::Entry;
 use crate::literals::push_string;
-use crate::routine::{Callee, INT, MAIN, Routine, member};
+use crate::routine::{Callee, INT, Routine, member};
 use crate::support::{self, Support};
-use crate::{Built, Error, Program, Style};
+use crate::{Built, Error, MAIN, Program, Style};
 
 /// How deep a program can recurse, with a margin.
 const DEPTH: u64 = 1_600_000;
@@ -96,18 +96,12 @@ impl<'a> Linker<'a> {
         linker.add(support::write_run(|code| start(code, program)));
         linker.add(support::write_stream_method());
         linker.add(write_function_line(program, &recursive));
-        linker.add(write_handler(
-            program,
-            "stack_overflow",
-            decls.on_stack_overflow,
-            "stack overflow",
-        ));
-        linker.add(write_handler(
-            program,
-            "heap_exhausted",
-            decls.on_heap_exhausted,
-            "out of memory",
-        ));
+        for (event, handler, plain) in [
+            ("stack_overflow", decls.on_stack_overflow, "stack overflow"),
+            ("heap_exhausted", decls.on_heap_exhausted, "out of memory"),
+        ] {
+            linker.add(write_handler(program, event, handler, plain));
+        }
         linker.make_all()?;
         if !linker.initializer.ops.is_empty() {
             linker.initializer.ret();
@@ -199,7 +193,7 @@ impl<'a> Linker<'a> {
 
     fn make_virtual(&mut self, method: lectern_ir::Method, entry: Entry) {
         let (calls, owner) = (&self.program.calls, self.program.data.types.methods[method].owner);
-        let implementations = &calls.implementations[method];
+        let implementations = &self.program.survey.implementations[method];
         if implementations.iter().all(|&(record, _)| record != owner) {
             let Member { name, descriptor, .. } =
                 &*calls.callee(Target::Method(method), entry).member;
@@ -248,6 +242,7 @@ fn write_function_line(program: &Program, recursive: &[FuncId]) -> Routine {
     code
 }
 
+/// Calls the program's function for an event, or else ends with the `plain` message.
 fn write_handler(program: &Program, event: &str, handler: Option<FuncId>, plain: &str) -> Routine {
     let mut code = Routine::new(&Callee::new(&format!("rt$on_{event}"), vec![INT], None));
     if let Some(handler) = handler {

@@ -5,7 +5,7 @@ use lectern_classfile::{Constant, JavaString};
 use crate::routine::Routine;
 
 /// Each byte takes at most two in a constant.
-pub(crate) const LONGEST_STRING: usize = JavaString::MAX_BYTES / 2;
+const LONGEST_STRING: usize = JavaString::MAX_BYTES / 2;
 
 /// Jasmin has no spelling for a NaN, and its dialects disagree on an infinity.
 pub(crate) fn push_number(code: &mut Routine, number: Constant) {

@@ -6,8 +6,9 @@
 use lectern_ir::analysis::Cfg;
 use lectern_ir::{
     Args, Block, Builder, Cond, Failure, FuncId, Function, Inst, Module, Opcode, Origin, Symbol,
-    Type, Value, eval,
+    Type, Value,
 };
+use lectern_typed::known_outcome;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::translate::is_bound;
@@ -58,9 +59,7 @@ fn guard_block(
             if test.op != Opcode::Cmp {
                 continue;
             }
-            if let Some((left, right)) = body.bits_of(test.args[0]).zip(body.bits_of(test.args[1]))
-                && eval::compare(test.cond(), body[test.args[0]].ty, left, right)
-            {
+            if known_outcome(body, body[value].args[0]) == Some(true) {
                 body.remove(value);
                 continue;
             }

@@ -10,10 +10,10 @@ use lectern_classfile::{Constant, Kind, Member, Name, Opcode};
 use smallvec::SmallVec;
 use smol_str::format_smolstr;
 
+use crate::MAIN;
 use crate::link::Need;
 use crate::support::Support;
 
-pub(crate) const MAIN: &str = crate::MAIN_CLASS;
 pub(crate) const OBJECT: &str = "Ljava/lang/Object;";
 pub(crate) const OBJECTS: &str = "[Ljava/lang/Object;";
 pub(crate) const INT: Name = Name::new_inline("I");

@@ -5,10 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lectern_ir::analysis::Cfg;
 use lectern_ir::{
-    Field, FuncId, Function, Global, Inst, Local, Method, Module, Opcode, Origin, Record, Shape,
-    ShapeKind, Sig, Type, Types, Value,
+    Field, FuncId, Function, Global, Inst, Local, Method, Module, Opcode, Record, Shape, ShapeKind,
+    Sig, Type, Types, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::is_defined;
 
 /// What a call may reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -74,10 +76,9 @@ impl Survey {
                 passed.for_each(|&arg| survey.escape(body, arg));
             }
         }
-        let is_host = |id: FuncId| matches!(module.decls.functions[id].origin, Origin::Host(_));
-        let exists = |id: FuncId| module.bodies[id].is_some() || is_host(id);
         for (record, data) in &module.decls.types.records {
-            for &(method, function) in data.methods.iter().filter(|(_, id)| exists(*id)) {
+            for &(method, function) in data.methods.iter().filter(|(_, id)| is_defined(module, *id))
+            {
                 survey.implementations[method].push((record, function));
             }
         }
@@ -91,7 +92,7 @@ impl Survey {
     }
 
     /// The targets whose tail calls may go on without end. The graph of tail calls is stripped of
-    /// every target that starts or ends all its chains; what is left lies on a cycle or between two.
+    /// every target that starts or ends all its chains; the rest lie on a cycle or between two.
     pub fn endless_chains(&self) -> FxHashSet<Target> {
         let mut edges = self.tail_calls.clone();
         for (&sig, functions) in &self.function_values {

@@ -185,12 +185,9 @@ impl Trees {
     }
 
     fn may_sink(&self, operand: Value, conduct: Conduct) -> bool {
-        let may_run_in_either_order = |&(value, other): &(Value, Conduct)| match self.positions
-            [value]
-            < self.positions[operand]
-        {
-            true => other.may_move_past(conduct),
-            false => conduct.may_move_past(other),
+        let may_run_in_either_order = |&(value, other): &(Value, Conduct)| {
+            let is_earlier = self.positions[value] < self.positions[operand];
+            if is_earlier { other.may_move_past(conduct) } else { conduct.may_move_past(other) }
         };
         if !self.unordered.iter().all(may_run_in_either_order) {
             return false;

@@ -108,7 +108,7 @@ impl<'a> Analysis<'a> {
     }
 
     /// The first instruction that lacks a frame which the type-checking verifier wants.
-    pub fn missing_frame(&self) -> Option<&'a Instruction> {
+    pub(crate) fn missing_frame(&self) -> Option<&'a Instruction> {
         let lacks = |block: &&Block| !block.declared && (block.is_target || block.entry.is_none());
         self.blocks.iter().find(lacks).map(|block| self.context.instruction(block.start))
     }

@@ -7,7 +7,7 @@ use lectern_source::{Diagnostic, Span};
 use super::cursor::{Parsed, Parser};
 use super::lexer::TokenKind;
 use crate::text::{ANNOTATION_LISTS, CLASS_LISTS};
-use crate::{Attribute, Constant, Name, Part, access};
+use crate::{Attribute, Constant, Name, Part, access, check_depth};
 
 fn attribute(name: &str, parts: Vec<Part>) -> Attribute {
     Attribute { name: name.into(), parts }
@@ -228,7 +228,7 @@ impl Parser<'_> {
         are_named: bool,
         depth: usize,
     ) -> Parsed<(u16, Vec<Part>)> {
-        self.check_depth(depth)?;
+        check_depth(depth, self.peek().span)?;
         self.end_line(Ok(()));
         let (mut count, mut parts) = (0u16, Vec::new());
         while self.block_line(opening, "annotation")? {

@@ -80,14 +80,19 @@ impl Parser<'_> {
         class.attributes = std::mem::take(&mut draft.attributes).finish();
         class.source_file.take_if(|file| file.is_empty());
         let needs_super = class.name != OBJECT && class.access & access::MODULE == 0;
-        self.diagnostics.extend(match draft.header {
-            None => Some(Diagnostic::error(class.span, "`.class NAME` is missing")
-                .help("a class begins with `.class public Main`, which only `.bytecode` and `.source` may precede")),
-            Some(span) if needs_super && !draft.has_super => {
-                Some(Diagnostic::error(span, "`.super` is missing").help(format!("add `.super {OBJECT}` after this line")))
+        match draft.header {
+            None => {
+                let help = "a class begins with `.class public Main`, which only `.bytecode` and \
+                    `.source` may precede";
+                let error = Diagnostic::error(class.span, "`.class NAME` is missing");
+                self.diagnostics.push(error.help(help));
             }
-            Some(_) => None,
-        });
+            Some(span) if needs_super && !draft.has_super => {
+                let help = format!("add `.super {OBJECT}` after this line");
+                self.diagnostics.push(Diagnostic::error(span, "`.super` is missing").help(help));
+            }
+            Some(_) => {}
+        }
         draft
     }
 

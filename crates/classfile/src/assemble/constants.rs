@@ -6,7 +6,7 @@ use lectern_source::Diagnostic;
 
 use super::cursor::{Number, Parsed, Parser};
 use super::lexer::TokenKind;
-use crate::{Constant, Dynamic, Handle, MAX_DEPTH, Member, Name};
+use crate::{Constant, Dynamic, Handle, Member, Name, check_depth};
 
 impl Number {
     fn to_float(self) -> Constant {
@@ -134,23 +134,13 @@ impl Parser<'_> {
         descriptor: Name,
         depth: usize,
     ) -> Parsed<Arc<Dynamic>> {
-        self.check_depth(depth)?;
+        check_depth(depth, self.peek().span)?;
         let (bootstrap, mut arguments) = (self.handle()?, vec![]);
         self.expect("{")?;
         while !self.eat("}") {
             arguments.push(self.constant(depth)?);
         }
         Ok(Arc::new(Dynamic { name, descriptor, bootstrap, arguments }))
-    }
-
-    pub(super) fn check_depth(&self, depth: usize) -> Parsed {
-        if depth <= MAX_DEPTH {
-            return Ok(());
-        }
-        Err(Diagnostic::error(
-            self.peek().span,
-            format!("nesting is deeper than the limit of {MAX_DEPTH} levels"),
-        ))
     }
 
     /// handle = KIND (field | method)

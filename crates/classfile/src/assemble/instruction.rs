@@ -7,7 +7,7 @@ use lectern_source::{Diagnostic, closest};
 use super::body::Body;
 use super::cursor::{BLANK_BEFORE_COMMENT, Parsed, Parser};
 use super::lexer::{Token, TokenKind};
-use crate::descriptor::Signature;
+use crate::descriptor::interface_count;
 use crate::text::mnemonic;
 use crate::{Form, Instruction, Item, Label, Member, Opcode, Operand, Primitive, Switch};
 
@@ -111,8 +111,7 @@ impl Parser<'_> {
         let method = self.method_reference(true)?;
         if self.peek().is_numeric() {
             let given: usize = self.integer("the number of argument slots")?;
-            if let Some(slots) =
-                Signature::parse(&method.descriptor).map(|signature| signature.slots() + 1)
+            if let Some(slots) = interface_count(&method.descriptor)
                 && slots != given
             {
                 let message = format!(

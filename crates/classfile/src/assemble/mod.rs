@@ -11,7 +11,7 @@ mod method;
 
 use std::io;
 
-use lectern_source::{Diagnostic, Diagnostics, Severity, SourceFile, Sources, Stray, closest};
+use lectern_source::{Diagnostic, Diagnostics, Severity, SourceFile, Stray, closest};
 
 use self::{cursor::Parser, lexer::Token, method::Limits};
 use crate::{Class, Code, Hierarchy, Item, Method, verify};
@@ -49,15 +49,6 @@ pub struct Assembled {
 /// Assembles the files of one program, each class knowing the others. A file with an error gives
 /// no class, and does not stop the rest.
 pub fn assemble(
-    sources: &Sources,
-    options: &Options,
-    diagnostics: &mut Diagnostics,
-) -> Vec<Assembled> {
-    assemble_files(sources.files(), options, diagnostics)
-}
-
-/// As [`assemble`], for those of a program's files that are Jasmin text.
-pub fn assemble_files(
     files: &[SourceFile],
     options: &Options,
     diagnostics: &mut Diagnostics,

@@ -6,7 +6,7 @@ use lectern_source::{Diagnostic, Span};
 
 use super::Reader;
 use super::input::{Input, Read, span};
-use crate::{Attribute, Code, Handler, Item, Label, MAX_CODE_BYTES, StackMap, Type, Variable};
+use crate::{Attribute, Code, Handler, Item, Label, MAX_CODE_BYTES, StackMap, Type, Variable, hex};
 
 /// The frames of one method may hold this many types, since a byte can repeat thousands.
 const MOST_FRAME_TYPES: usize = 1 << 24;
@@ -55,8 +55,10 @@ impl Reader {
                 Ok(offset) if offset < length => continue,
                 _ => format!("outside the {length} bytes of code"),
             };
-            self.report(Diagnostic::error(span, format!("this leads to offset {offset}, which is {fault}"))
-                .help("a branch counts from its own opcode, and a table from the start of the code"));
+            let message = format!("this leads to offset {offset}, which is {fault}");
+            let help =
+                "a branch counts from its own opcode, and a table from the start of the code";
+            self.report(Diagnostic::error(span, message).help(help));
         }
         items.sort_by_key(|(offset, item)| match item {
             Item::Label(_) => (*offset, 0),
@@ -121,10 +123,8 @@ impl Reader {
             match self.instruction(&mut input, offset, decoded) {
                 Ok(instruction) => decoded.items.push((offset, Item::Instruction(instruction))),
                 Err(fault) => {
-                    let bytes: String = rest.iter().map(|byte| format!(" {byte:02x}")).collect();
-                    decoded
-                        .items
-                        .push((offset, Item::Comment(format!("cannot be decoded:{bytes}"))));
+                    let comment = format!("cannot be decoded:{}", hex::spaced(rest));
+                    decoded.items.push((offset, Item::Comment(comment)));
                     return self.report(fault);
                 }
             }

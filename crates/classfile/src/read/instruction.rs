@@ -8,7 +8,7 @@ use super::Reader;
 use super::code::Decoded;
 use super::input::{Index, Input, Read, span};
 use super::pool::LOADABLE;
-use crate::descriptor::Signature;
+use crate::descriptor::interface_count;
 use crate::layout::switch_padding;
 use crate::opcode::WIDE;
 use crate::{Form, Instruction, Label, Opcode, Operand, Primitive, Switch};
@@ -66,13 +66,17 @@ impl Reader {
         let is_wide = first == WIDE;
         let byte = if is_wide { input.u1()? } else { first };
         let has_slot = |opcode: &Opcode| matches!(opcode.form(), Form::Local | Form::Increment);
-        let opcode = Opcode::from_byte(byte).filter(|opcode| !is_wide || has_slot(opcode)).ok_or_else(|| {
+        let Some(opcode) = Opcode::from_byte(byte).filter(|opcode| !is_wide || has_slot(opcode))
+        else {
             let message = match is_wide {
-                true => format!("`wide` is followed by {byte:#04x}, but must come directly before a load, a store, `ret` or `iinc`"),
+                true => format!(
+                    "`wide` is followed by {byte:#04x}, but must come directly before a load, a \
+                     store, `ret` or `iinc`"
+                ),
                 false => format!("there is no instruction with the opcode {byte:#04x}"),
             };
-            Diagnostic::error(span(start, input.at), message)
-        })?;
+            return Err(Diagnostic::error(span(start, input.at), message));
+        };
         if !is_wide && has_slot(&opcode) {
             self.note_late_wide(opcode, input, decoded.code.max_locals);
         }
@@ -135,12 +139,12 @@ impl Reader {
             }
             Form::InterfaceMethod => {
                 let (method, [count, zero]) = (self.member(input.index()?, false), input.array()?);
-                if let Some(slots) =
-                    Signature::parse(&method.descriptor).map(|signature| signature.slots() + 1)
+                if let Some(slots) = interface_count(&method.descriptor)
                     && (slots, 0) != (count.into(), zero)
                 {
                     let message = format!(
-                        "`invokeinterface` must end with {slots} (the slots of the receiver and the arguments) and 0"
+                        "`invokeinterface` must end with {slots} (the slots of the receiver and the \
+                         arguments) and 0"
                     );
                     self.report(Diagnostic::error(input.last(2), message));
                 }

@@ -11,7 +11,7 @@ use lectern_source::{Diagnostic, MAX_SOURCE_BYTES, Span};
 
 use self::input::{Index, Input, Read, span};
 pub use self::lazy::LazyClass;
-use self::pool::{Entry, LOADABLE};
+use self::pool::{Entry, LITERALS};
 use crate::constant::tag;
 use crate::write::MAGIC;
 use crate::{Attribute, Class, Field, Method, Name, OBJECT, Type, Version};
@@ -116,7 +116,7 @@ impl Reading {
     }
 
     /// The constant pool as a table: each entry's index, offset, tag, contents and meaning.
-    pub fn pool_listing(&self) -> impl Iterator<Item = String> {
+    pub(crate) fn pool_listing(&self) -> impl Iterator<Item = String> {
         pool::listing(&self.pool)
     }
 }
@@ -281,7 +281,7 @@ impl Reader {
             let mut value = None;
             let attributes = self.attributes(attributes, |reader, name, input| {
                 if name == "ConstantValue" {
-                    value = Some(reader.constant(input.index()?, &LOADABLE[..5]));
+                    value = Some(reader.constant(input.index()?, LITERALS));
                 }
                 Ok(name == "ConstantValue")
             });
@@ -316,7 +316,7 @@ fn list<'a, T>(
     (0..input.u2()?).map(|_| item(input)).collect()
 }
 
-/// The version is the first number of a file, and so the first to show that its bytes are misplaced.
+/// The version is the first number of a file, and so the first to show bytes out of order.
 fn misordered(version: Version) -> Option<Diagnostic> {
     let is_likely = |major: u16| (45..=99).contains(&major);
     let cause = match version {

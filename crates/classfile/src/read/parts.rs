@@ -5,7 +5,7 @@ use lectern_source::Diagnostic;
 use super::Reader;
 use super::input::{Input, Read};
 use super::pool::VALUES;
-use crate::{MAX_DEPTH, Part};
+use crate::{Part, check_depth};
 
 /// A field of an attribute (JVMS 4.7).
 #[derive(Clone, Copy)]
@@ -79,12 +79,7 @@ impl Reader {
         parts: &mut Vec<Part>,
         depth: usize,
     ) -> Read {
-        if depth > MAX_DEPTH {
-            return Err(Diagnostic::error(
-                input.last(1),
-                format!("nesting is deeper than the limit of {MAX_DEPTH} levels"),
-            ));
-        }
+        check_depth(depth, input.last(1))?;
         for shape in shapes {
             let start = input.at;
             let unknown = |what: &str| {

@@ -43,6 +43,8 @@ pub(super) const LOADABLE: &[u8] = &[
     tag::METHOD_HANDLE,
     tag::DYNAMIC,
 ];
+/// What a field's value can be.
+pub(super) const LITERALS: &[u8] = LOADABLE.split_at(5).0;
 /// What attributes refer to.
 pub(super) const VALUES: &[u8] = &[
     tag::UTF8,
@@ -58,7 +60,8 @@ pub(super) const VALUES: &[u8] = &[
 
 fn tag_name(tag: u8) -> &'static str {
     const NAMES: &str = "? Utf8 ? Integer Float Long Double Class String Fieldref Methodref \
-        InterfaceMethodref NameAndType ? ? MethodHandle MethodType Dynamic InvokeDynamic Module Package";
+        InterfaceMethodref NameAndType ? ? MethodHandle MethodType Dynamic InvokeDynamic Module \
+        Package";
     NAMES.split(' ').nth(tag.into()).unwrap_or("?")
 }
 
@@ -96,8 +99,10 @@ impl Reader {
                 let length = input.u2()?.into();
                 let bytes = input.bytes(length)?;
                 let text = JavaString::from_encoded(bytes).unwrap_or_else(|| {
-                    let fault = Diagnostic::error(input.last(length), "this text is not modified UTF-8");
-                    self.report(fault.help("NUL is written c0 80, and a character past U+FFFF as two surrogates; or is the length wrong?"));
+                    let message = "this text is not modified UTF-8";
+                    let help = "NUL is written c0 80, and a character past U+FFFF as two \
+                        surrogates; or is the length wrong?";
+                    self.report(Diagnostic::error(input.last(length), message).help(help));
                     String::from_utf8_lossy(bytes).as_ref().into()
                 });
                 let name = text.to_name();

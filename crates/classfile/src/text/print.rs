@@ -6,7 +6,7 @@ use lectern_source::Span;
 
 use super::print_attributes::{attributes, raw_attribute};
 use super::words::{Access, Word, double_text, float_text, word};
-use crate::descriptor::Signature;
+use crate::descriptor::interface_count;
 use crate::{
     Class, Code, Constant, Dynamic, Field, Form, Handle, Instruction, Item, JavaString, Label,
     Member, Method, Opcode, Operand, StackMap, Type, Version, access,
@@ -20,18 +20,18 @@ impl Class {
 }
 
 /// A class as text, with a comment at the end of any line for which `remark` has one.
-pub struct Listing<'a> {
+pub(crate) struct Listing<'a> {
     pub class: &'a Class,
     pub remark: &'a dyn Fn(Subject) -> Option<String>,
 }
 
 /// What a line of a [`Listing`] shows.
 #[derive(Clone, Copy, Debug)]
-pub enum Subject {
+pub(crate) enum Subject {
     /// The class, a field or a method.
     Declaration { flags: u16, span: Span },
-    /// By the index of the method, and that in its [`Code::items`].
-    Instruction { method: usize, at: usize, span: Span },
+    /// With the index of its method.
+    Instruction { method: usize, span: Span },
 }
 
 impl Display for Listing<'_> {
@@ -104,10 +104,10 @@ impl Listing<'_> {
         let name = |label| LabelName(code, label);
         writeln!(f, "    .limit stack {}\n    .limit locals {}", code.max_stack, code.max_locals)?;
         let mut previous = &[][..];
-        for (at, item) in code.items.iter().enumerate() {
+        for item in &code.items {
             match item {
                 Item::Instruction(instruction) => {
-                    let subject = Subject::Instruction { method, at, span: instruction.span };
+                    let subject = Subject::Instruction { method, span: instruction.span };
                     self.line(f, format_args!("    {}", instruction.display(code)), subject)?;
                 }
                 Item::Label(label) => writeln!(f, "{}:", name(*label))?,
@@ -227,8 +227,8 @@ impl Instruction {
             Operand::Member(member) => {
                 let is_interface_call = self.opcode == Opcode::Invokeinterface;
                 write_member(f, member, form == Form::Field, is_interface_call)?;
-                match Signature::parse(&member.descriptor) {
-                    Some(signature) if is_interface_call => write!(f, " {}", signature.slots() + 1),
+                match interface_count(&member.descriptor) {
+                    Some(count) if is_interface_call => write!(f, " {count}"),
                     _ => Ok(()),
                 }
             }

@@ -51,7 +51,7 @@ pub fn is_reserved(word: &str) -> bool {
     word.starts_with(|first: char| first.is_ascii_lowercase())
         && !word.contains(['/', '('])
         && (mnemonic(word).is_some()
-            || ACCESS_WORDS[..17].iter().any(|&(access, _)| access == word)
+            || word != "module" && ACCESS_WORDS.iter().any(|&(access, _)| access == word)
             || KEYWORDS.split(' ').any(|keyword| keyword == word))
 }
 

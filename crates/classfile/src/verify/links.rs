@@ -1,8 +1,9 @@
 //! Faults that the JVM finds only when it starts the program or first runs an instruction.
 
-use lectern_source::{Diagnostic, Span, closest};
+use lectern_source::{Diagnostic, closest};
 use rustc_hash::FxHashMap;
 
+use super::{Declared, members};
 use crate::descriptor::Signature;
 use crate::{
     Class, Code, Form, Instruction, Member, Method, OBJECT, Opcode, Operand, Primitive, access,
@@ -50,15 +51,6 @@ pub(crate) fn entry_point(classes: &[Class]) -> Option<(usize, Diagnostic)> {
 fn is_meant_as_main(method: &Method) -> bool {
     let is_short = |signature: Signature| signature.parameters().count() <= 1;
     method.name == "main" && Signature::parse(&method.descriptor).is_some_and(is_short)
-}
-
-/// A field or a method.
-#[derive(Clone, Copy)]
-struct Declared<'a> {
-    name: &'a str,
-    descriptor: &'a str,
-    flags: u16,
-    span: Span,
 }
 
 struct Program<'a> {
@@ -129,21 +121,6 @@ fn primitive_as_class(instruction: &Instruction, name: &str) -> Option<Diagnosti
     let is_array = instruction.opcode == Opcode::Anewarray;
     warning.help.extend(is_array.then(|| format!("write `newarray {name}`")));
     Some(warning)
-}
-
-fn members(class: &Class) -> impl Iterator<Item = Declared<'_>> {
-    let fields =
-        class.fields.iter().map(|field| (&field.name, &field.descriptor, field.access, field.span));
-    let methods = class
-        .methods
-        .iter()
-        .map(|method| (&method.name, &method.descriptor, method.access, method.span));
-    fields.chain(methods).map(|(name, descriptor, flags, span)| Declared {
-        name,
-        descriptor,
-        flags,
-        span,
-    })
 }
 
 impl Program<'_> {

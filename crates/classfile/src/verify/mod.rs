@@ -13,6 +13,7 @@ use self::names::{
 use crate::access::*;
 use crate::{
     Class, Constant, Field, Form, Instruction, Kind, Method, OBJECT, Opcode, Operand, Version,
+    descriptor,
 };
 
 fn require(holds: bool, otherwise: &str) -> Checked {
@@ -23,15 +24,36 @@ fn located(span: Span, checked: Checked) -> Option<Diagnostic> {
     checked.err().map(|message| Diagnostic::error(span, message))
 }
 
+/// A field or a method.
+#[derive(Clone, Copy)]
+struct Declared<'a> {
+    name: &'a str,
+    descriptor: &'a str,
+    flags: u16,
+    span: Span,
+}
+
+fn members(class: &Class) -> impl Iterator<Item = Declared<'_>> {
+    let fields =
+        class.fields.iter().map(|field| (&field.name, &field.descriptor, field.access, field.span));
+    let methods = class
+        .methods
+        .iter()
+        .map(|method| (&method.name, &method.descriptor, method.access, method.span));
+    fields.chain(methods).map(|(name, descriptor, flags, span)| Declared {
+        name,
+        descriptor,
+        flags,
+        span,
+    })
+}
+
 /// The faults of the header and the fields, and members that are declared twice.
 pub(crate) fn declarations(class: &Class) -> Vec<Diagnostic> {
     let mut faults = Vec::from_iter(located(class.span, header(class)));
     faults.extend(class.fields.iter().filter_map(|each| located(each.span, field(class, each))));
-    let fields = class.fields.iter().map(|field| (&field.name, &field.descriptor, field.span));
-    let methods =
-        class.methods.iter().map(|method| (&method.name, &method.descriptor, method.span));
     let mut seen = FxHashMap::default();
-    for (name, descriptor, span) in fields.chain(methods) {
+    for Declared { name, descriptor, span, .. } in members(class) {
         if let Some(earlier) = seen.insert((name, descriptor), span) {
             let message =
                 format!("`{}` is declared twice with the same descriptor", name.escape_debug());
@@ -229,7 +251,7 @@ fn instruction(instruction: &Instruction, version: Version) -> Checked {
         }
         Operand::MultiArray { descriptor, dimensions } => {
             field_descriptor(descriptor, version)?;
-            let most = descriptor.bytes().take_while(|&byte| byte == b'[').count();
+            let most = descriptor::dimensions(descriptor);
             require(
                 (1..=most).contains(&usize::from(*dimensions)),
                 "the dimensions must be from 1 to the number of `[` in the type",

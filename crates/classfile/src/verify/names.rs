@@ -1,6 +1,6 @@
 //! Which names and descriptors the JVM accepts (JVMS 4.2 and 4.3).
 
-use crate::descriptor::{Signature, class_of, split_field};
+use crate::descriptor::{Signature, class_of, dimensions, split_field};
 use crate::{Primitive, Version};
 
 /// What is wrong, as a sentence.
@@ -31,7 +31,7 @@ impl Version {
 
     fn allows_type(self, descriptor: &str) -> bool {
         let element = descriptor.trim_start_matches('[');
-        descriptor.len() - element.len() <= 255
+        dimensions(descriptor) <= 255
             && class_of(element).is_none_or(|class| self.allows_class(class))
     }
 }

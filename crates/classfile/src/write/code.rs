@@ -4,7 +4,7 @@ use lectern_source::{Diagnostic, Span};
 
 use super::{Attributes, Writer, Written, within};
 use crate::constant::tag;
-use crate::descriptor::Signature;
+use crate::descriptor::interface_count;
 use crate::layout::{Layout, switch_padding};
 use crate::opcode::WIDE;
 use crate::{
@@ -125,7 +125,7 @@ impl<'a> Writer<'a> {
                 out
             }
             Operand::Member(ref method) if form == Form::InterfaceMethod => {
-                let slots = Signature::parse(&method.descriptor).map_or(0, Signature::slots) + 1;
+                let slots = interface_count(&method.descriptor).unwrap_or(1);
                 out.u1(byte).u2(pool.member(method, false)).u1(slots as u8).u1(0)
             }
             Operand::Member(ref member) => {

@@ -11,13 +11,15 @@ use crate::{Attribute, Class, Field, JavaString, Method, Opcode, Operand, Part};
 pub(crate) const MAGIC: u32 = 0xcafe_babe;
 
 /// The most slots in a constant pool.
-pub const MAX_POOL_SLOTS: usize = 65534;
+const MAX_POOL_SLOTS: usize = 65534;
 
 impl Class {
     /// The class file of a class that has been through [`Class::finish`]. It fails only where
     /// something exceeds the format's limits, or a label was never placed.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Diagnostic> {
-        let Writer { mut pool, out: body, .. } = self.write_body()?;
+        let mut writer = Writer { class: self, pool: Pool::default(), out: Output::default() };
+        writer.body()?;
+        let Writer { mut pool, out: body, .. } = writer;
         let mut entries = Output::default();
         let slots = pool.write(&mut entries);
         within(self.span, "slots in the constant pool", slots, MAX_POOL_SLOTS)?;
@@ -26,17 +28,6 @@ impl Class {
         file.u4(MAGIC).u2(self.version.minor).u2(self.version.major);
         file.u2(slots as u16 + 1).bytes(&entries.0).bytes(&body.0);
         Ok(file.0)
-    }
-
-    /// The slots that its constant pool needs, to compare with [`MAX_POOL_SLOTS`].
-    pub fn pool_slots(&self) -> Result<usize, Diagnostic> {
-        Ok(self.write_body()?.pool.write(&mut Output::default()))
-    }
-
-    fn write_body(&self) -> Result<Writer<'_>, Diagnostic> {
-        let mut writer = Writer { class: self, pool: Pool::default(), out: Output::default() };
-        writer.body()?;
-        Ok(writer)
     }
 }
 

@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
 use lectern_ir::analysis::Cfg;
-use lectern_ir::{Block, Edge, Flags, Function, Opcode, ShapeKind, Type, Types, Value};
+use lectern_ir::{Block, Edge, Flags, Function, Inst, Opcode, ShapeKind, Type, Types, Value};
 
 use crate::bytecode::Reg;
 
@@ -253,7 +253,7 @@ impl<'a> Planner<'a> {
             let mut next_call: Option<Value> = None;
             for value in self.insts(block).rev() {
                 let (inst, uses) = (&body[value], self.uses[value]);
-                let variable = |inst: &lectern_ir::Inst| match self.plan.homes[inst.args[0]] {
+                let variable = |inst: &Inst| match self.plan.homes[inst.args[0]] {
                     Home::Variable(register) => Some(register),
                     _ => None,
                 };

@@ -17,7 +17,7 @@ pub fn jasmin(data: &[u8]) {
         read_file: &|path| Ok(path.into()),
     };
     let (sources, mut found) = (Sources::single("fuzz.j", data), Diagnostics::default());
-    let assembled = assemble(&sources, &options, &mut found);
+    let assembled = assemble(sources.files(), &options, &mut found);
     found.render(&sources, message_format(data));
     assembled.iter().for_each(|each| class(&each.bytes));
 }

@@ -327,7 +327,10 @@ fn ends_in_step(body: &[Statement], tested: &[Var]) -> bool {
     else {
         return false;
     };
-    let feeds_it = |statement: &Statement| matches!(statement.kind, Kind::Assign(var, _) if mentions.contains(&var) && !tested.contains(&var));
+    let feeds_it = |statement: &Statement| match statement.kind {
+        Kind::Assign(var, _) => mentions.contains(&var) && !tested.contains(&var),
+        _ => false,
+    };
     tested.contains(stepped) && !rest.iter().any(feeds_it)
 }
 

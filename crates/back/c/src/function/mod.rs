@@ -17,7 +17,7 @@ mod variables;
 
 use lectern_ir::analysis::Cfg;
 use lectern_ir::{Args, Block, Flags, Function, Inst, Opcode, Origin, Type, Value};
-use lectern_typed::{Conduct, Notation, Plan, Trees};
+use lectern_typed::{Conduct, Notation, Plan, Target, Trees};
 use rustc_hash::FxHashMap;
 
 use self::control::{Context, Jumps};
@@ -138,7 +138,7 @@ impl Translator<'_> {
     }
 
     fn bounces(&self) -> bool {
-        self.program.facts.bouncing.contains(&lectern_typed::Target::Function(self.body.id))
+        self.program.facts.bouncing.contains(&Target::Function(self.body.id))
     }
 
     fn declaration(&mut self, var: Var) -> String {

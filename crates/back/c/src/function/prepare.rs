@@ -5,7 +5,8 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lectern_ir::analysis::Cfg;
-use lectern_ir::{Args, Block, Edge, Flags, Function, Inst, Local, Opcode, Pos, Type, Value, eval};
+use lectern_ir::{Args, Block, Edge, Flags, Function, Inst, Local, Opcode, Pos, Type, Value};
+use lectern_typed::known_outcome;
 
 use crate::Program;
 
@@ -61,10 +62,8 @@ impl Prepared {
 
     fn move_try(&mut self, body: &mut Function, block: Block, program: &Program) {
         let (first, handler) = (body[block].edges[0].clone(), body[block].edges[1].clone());
-        let block = {
-            body.redirect(block, first.clone());
-            first.target
-        };
+        body.redirect(block, first.clone());
+        let block = first.target;
         let may_raise = |&inst: &Value| match body[inst].op {
             Opcode::Call => (body.function_of(body[inst].args[0]))
                 .is_none_or(|callee| program.facts.functions[callee].may_raise),
@@ -120,26 +119,19 @@ fn move_into(body: &mut Function, block: Block, insts: Vec<Value>) {
 
 /// Takes the one way that a test of constants leaves, since compilers warn of the other's code.
 fn decide_constants(body: &mut Function, block: Block) {
-    let outcome = |body: &Function, test: Value| match (body[test].op, &body[test].args[..]) {
-        (Opcode::Cmp, &[left, right]) => {
-            let (a, b) = body.bits_of(left).zip(body.bits_of(right))?;
-            Some(eval::compare(body[test].cond(), body[left].ty, a, b))
-        }
-        _ => body.bits_of(test).map(|bits| bits != 0),
-    };
     let mut insts = std::mem::take(&mut body[block].insts);
     insts.retain(|&inst| {
-        body[inst].op != Opcode::Check || outcome(body, body[inst].args[0]) != Some(true)
+        body[inst].op != Opcode::Check || known_outcome(body, body[inst].args[0]) != Some(true)
     });
     body[block].insts = insts;
     let end = &body[body.terminator(block)];
     if end.op == Opcode::Branch
-        && let Some(holds) = outcome(body, end.args[0])
+        && let Some(holds) = known_outcome(body, end.args[0])
     {
         body.redirect(block, body[block].edges[usize::from(!holds)].clone());
     }
     let always_fails = |&inst: &Value| {
-        body[inst].op == Opcode::Check && outcome(body, body[inst].args[0]).is_some()
+        body[inst].op == Opcode::Check && known_outcome(body, body[inst].args[0]).is_some()
     };
     if let Some(at) = body[block].insts.iter().position(always_fails) {
         let check = body[block].insts[at];
@@ -185,11 +177,8 @@ fn loop_self_calls(body: &mut Function, program: &Program) {
     let mut homes: SecondaryMap<Value, Option<Value>> = SecondaryMap::new();
     let keeps_param = |&&inst: &&Value| match (body[inst].op, &body[inst].args[..]) {
         (Opcode::Store, &[place, param]) if body[param].op == Opcode::Param && uses[param] == 1 => {
-            program
-                .survey
-                .private_local(body, place)
-                .inspect(|_| homes[param] = Some(place))
-                .is_some()
+            homes[param] = program.survey.private_local(body, place).map(|_| place);
+            homes[param].is_some()
         }
         _ => false,
     };
@@ -213,10 +202,8 @@ fn loop_self_calls(body: &mut Function, program: &Program) {
             for (&param, &arg) in params.iter().zip(&args[1..]) {
                 match homes[param] {
                     Some(place) => {
-                        _ = body.append(
-                            block,
-                            Inst::new(Opcode::Store, Type::Void, &[place, arg]).at(pos),
-                        )
+                        let store = Inst::new(Opcode::Store, Type::Void, &[place, arg]);
+                        body.append(block, store.at(pos));
                     }
                     None => again.args.push(arg),
                 }

@@ -14,17 +14,18 @@ use crate::types::zero;
 
 /// Where a statement stands.
 #[derive(Clone, Copy)]
-struct Place {
-    /// The numbers of the first statement of its list, of the one around it, and of the one after it.
+struct Position {
+    /// The numbers of three statements: the first of its list, the one around it, and the next.
     list: usize,
     parent: usize,
     end: usize,
     depth: usize,
 }
 
+/// What a walk over all the statements finds, before any is printed.
 #[derive(Default)]
-struct Survey {
-    places: Vec<Place>,
+struct Outline {
+    positions: Vec<Position>,
     /// The lists that are being walked, outermost first.
     open: Vec<usize>,
     /// The statement that a variable is declared before, and the last that mentions it.
@@ -32,18 +33,20 @@ struct Survey {
     gotos: FxHashMap<Label, usize>,
 }
 
-impl Survey {
+impl Outline {
     fn walk(&mut self, list: &mut [Statement], parent: usize) {
-        let (first, depth) = (self.places.len(), self.open.len());
+        let (first, depth) = (self.positions.len(), self.open.len());
         self.open.push(first);
         for statement in list {
-            let number = self.places.len();
+            let number = self.positions.len();
             statement.number = number;
-            self.places.push(Place { list: first, parent, end: 0, depth });
+            self.positions.push(Position { list: first, parent, end: 0, depth });
             for &var in &statement.mentions {
                 let (mut start, _) = self.extents[var].unwrap_or((number, number));
-                while self.open.get(self.places[start].depth) != Some(&self.places[start].list) {
-                    start = self.places[start].parent;
+                while self.open.get(self.positions[start].depth)
+                    != Some(&self.positions[start].list)
+                {
+                    start = self.positions[start].parent;
                 }
                 self.extents[var] = Some((start, number));
             }
@@ -52,7 +55,7 @@ impl Survey {
                 self.gotos.entry(label).or_insert(next);
             }
             statement.parts().into_iter().for_each(|part| self.walk(part, number));
-            self.places[number].end = self.places.len();
+            self.positions[number].end = self.positions.len();
         }
         self.open.pop();
     }
@@ -60,7 +63,7 @@ impl Survey {
 
 pub(super) struct Printer<'t, 'a> {
     translator: &'t mut Translator<'a>,
-    survey: Survey,
+    outline: Outline,
     /// The variables to declare before each statement.
     declared: FxHashMap<usize, Vec<Var>>,
     text: String,
@@ -78,12 +81,12 @@ impl<'t, 'a> Printer<'t, 'a> {
         opening: Option<String>,
         mut body: Vec<Statement>,
     ) -> String {
-        let mut survey = Survey::default();
-        survey.walk(&mut body, 0);
+        let mut outline = Outline::default();
+        outline.walk(&mut body, 0);
         let mut declared: FxHashMap<usize, Vec<Var>> = FxHashMap::default();
         let mut at_top = vec![];
         for (var, variable) in &translator.variables.all {
-            match (variable.scope, survey.extents[var]) {
+            match (variable.scope, outline.extents[var]) {
                 (Scope::Function, Some(_)) => at_top.push(var),
                 (Scope::Innermost, Some((start, _))) => {
                     declared.entry(start).or_default().push(var)
@@ -94,7 +97,7 @@ impl<'t, 'a> Printer<'t, 'a> {
         let line = translator.program.decls.functions[translator.body.id].line;
         let (text, presumed, quoted) = Default::default();
         let mut printer =
-            Printer { translator, survey, declared, text, depth: 0, presumed, quoted };
+            Printer { translator, outline, declared, text, depth: 0, presumed, quoted };
         printer.line(Pos { line, ..Pos::default() }, &format!("{head} {{"));
         printer.depth = 1;
         opening.inspect(|opening| printer.plain(opening));
@@ -165,7 +168,7 @@ impl<'t, 'a> Printer<'t, 'a> {
             Label::Start(_) => "join",
             Label::Repeat(_) => "repeat",
         };
-        Some(format!("{word}{}", self.survey.gotos.get(&label)?))
+        Some(format!("{word}{}", self.outline.gotos.get(&label)?))
     }
 
     /// The text of a statement that takes one line and declares nothing.
@@ -218,21 +221,21 @@ impl<'t, 'a> Printer<'t, 'a> {
 
     /// Whether an assignment can be the first clause of the statement after it.
     fn is_start_of(&self, next: &Statement, var: Var, declares: bool) -> bool {
-        let ends_within = |(_, last)| last < self.survey.places[next.number].end;
+        let ends_within = |(_, last)| last < self.outline.positions[next.number].end;
         matches!(next.kind, Kind::Loop { form: LoopForm::For(_, stepped, _), .. } if stepped == var)
             && !self.declared.contains_key(&next.number)
-            && (!declares || self.survey.extents[var].is_some_and(ends_within))
+            && (!declares || self.outline.extents[var].is_some_and(ends_within))
     }
 
     fn statement(&mut self, statement: &Statement, start: &str) {
         let pos = statement.pos;
         match &statement.kind {
             Kind::Label(label) => {
-                _ = self.label(*label).inspect(|name| {
+                if let Some(name) = self.label(*label) {
                     self.depth -= 1;
                     self.plain(&format!("{name}:;"));
                     self.depth += 1;
-                })
+                }
             }
             Kind::If { .. } => self.conditional(statement, ""),
             Kind::Loop { form, body } => {

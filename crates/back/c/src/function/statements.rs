@@ -166,6 +166,8 @@ impl Translator<'_> {
         let (body, insts) = (self.body, &self.body[block].insts);
         let (end, result) =
             (&body[body.terminator(block)], self.program.decls.signature(body.id).result);
+        let is_last_call = |inst: Value| self.program.facts.is_last_call(body, &body[inst]);
+        let follows_last_call = matches!(insts[..], [.., call, _] if is_last_call(call));
         self.has_exit = true;
         let text = match (end.op, &end.args[..]) {
             (Opcode::Return, []) => "return".to_owned(),
@@ -189,10 +191,7 @@ impl Translator<'_> {
                     "return".to_owned()
                 }
             }
-            _ if matches!(insts[..], [.., last, _] if self.program.facts.is_last_call(body, &body[last])) =>
-            {
-                return;
-            }
+            _ if follows_last_call => return,
             _ => self.writer.support("rt_unreachable") + "()",
         };
         let pos = if text == "return" { Pos::default() } else { end.pos };

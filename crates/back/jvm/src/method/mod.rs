@@ -36,7 +36,7 @@ fn assemble(mut routine: Routine) -> Method {
     let slots = slots::assign(&mut routine);
     shorten_moves(&mut routine, &slots);
     tidy::jumps(&mut routine);
-    tidy::remarks(&mut routine);
+    tidy::lines(&mut routine);
     let member = routine.callee.member.clone();
     let access =
         if routine.callee.opcode == Opcode::Invokestatic { PUBLIC | STATIC } else { PUBLIC };

@@ -39,11 +39,8 @@ pub(super) fn split(whole: &Routine) -> Vec<Routine> {
     let mut line = None;
     let write = |(number, range): (usize, &Range<usize>)| {
         let piece = Piece::write(whole, range.clone(), number, &entries, result.as_ref(), line);
-        let lines = whole.ops[range.clone()].iter().rev();
-        line = lines
-            .filter_map(|op| if let Op::Line(n) = op { Some(*n) } else { None })
-            .next()
-            .or(line);
+        let line_of = |op: &Op| if let Op::Line(line) = op { Some(*line) } else { None };
+        line = whole.ops[range.clone()].iter().rev().find_map(line_of).or(line);
         piece
     };
     let pieces: Vec<Piece> = ranges.iter().enumerate().map(write).collect();

@@ -1,4 +1,4 @@
-//! Clears away the jumps, labels and remarks that translating block by block leaves behind.
+//! Clears away the jumps, labels and lines that translating block by block leaves behind.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lectern_classfile::Opcode;
@@ -122,7 +122,7 @@ fn fall_through(ops: &mut Vec<Op>) {
 }
 
 /// Drops each line number that no instruction has.
-pub(super) fn remarks(routine: &mut Routine) {
+pub(super) fn lines(routine: &mut Routine) {
     let mut has_instruction = false;
     for op in routine.ops.iter_mut().rev() {
         match op {

@@ -7,9 +7,10 @@ use lectern_classfile::Opcode::*;
 use lectern_classfile::{Constant, Name};
 
 use super::streams::{OUTPUT_STREAM, allocate_output};
+use crate::MAIN;
 use crate::aggregates::{construct, for_each_index};
 use crate::literals::push_string;
-use crate::routine::{Callee, MAIN, Op, Routine, Var};
+use crate::routine::{Callee, Op, Routine, Var};
 
 /// The one exception that every `raise` throws, and the value that was raised.
 const SIGNAL: &str = "rt$signal Ljava/lang/Throwable;";

@@ -4,8 +4,9 @@
 use lectern_classfile::Opcode::*;
 
 use super::process::instance_method;
+use crate::MAIN;
 use crate::aggregates::construct;
-use crate::routine::{INT, MAIN, Routine, Var};
+use crate::routine::{INT, Routine, Var};
 
 pub(super) const OUTPUT_STREAM: i32 = 1;
 const BUFFER_BYTES: i32 = 16384;

@@ -57,7 +57,7 @@ fn add_stacks(text: &str, rows: &mut Rows) {
     let (text, read_file) =
         (Sources::single("Main.j", text), &|_: &str| Err(io::ErrorKind::NotFound.into()));
     let options = Options { strict: false, keep_limits: false, lines: Lines::Declared, read_file };
-    let assembled = assemble(&text, &options, &mut Diagnostics::default());
+    let assembled = assemble(text.files(), &options, &mut Diagnostics::default());
     let classes: Vec<Class> = assembled.into_iter().map(|each| each.class).collect();
     let (hierarchy, file) = (Hierarchy::of(&classes), &text.files()[0]);
     for class in &classes {

@@ -6,7 +6,7 @@ use super::features::*;
 use super::integers::Number;
 use super::types::Type;
 use super::{Ada, Position};
-use crate::skeleton::{Code, Context, Fuel, Generator, Interval, Names, Variable};
+use crate::skeleton::{Code, Context, Fuel, Generator, Names, Variable};
 
 #[derive(Clone)]
 pub(super) struct Subprogram {
@@ -130,12 +130,11 @@ impl Ada {
         let is_function = self.has_hash() && (is_pure || self.cx.dice.chance(30));
         let result = is_function.then(|| self.types.any(&mut self.cx.dice, 12));
         let is_recursive = lines > 0 && self.cx.sometimes(RECURSION, 30);
-        let branches = if is_recursive { self.cx.dice.pick(&[1, 1, 2]) } else { 0 };
-        let mut parameters = vec![];
-        if is_recursive {
-            let depth = self.cx.dice.between(2, if branches == 1 { 30 } else { 5 });
+        let (branches, depths) = is_recursive.then(|| self.cx.recursion()).unzip();
+        let (branches, mut parameters) = (branches.unwrap_or(0), vec![]);
+        if let Some(depths) = depths {
             let name = format!("Depth{}", "_Below".repeat(self.here.subprograms));
-            let variable = Variable::bounded(&name, Type::INTEGER, Interval::new(0, depth));
+            let variable = Variable::bounded(&name, Type::INTEGER, depths);
             parameters.push((variable, Mode::In));
         }
         for _ in 0..self.cx.dice.pick(&[0, 1, 1, 2, 2, 2, 3, 3, 4, 9]) {

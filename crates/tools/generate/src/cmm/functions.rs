@@ -61,12 +61,11 @@ impl Cmm {
         let has_result = is_pure || self.cx.dice.chance(70);
         let result = has_result.then(|| self.types.value(&mut self.cx.dice));
         let is_recursive = lines > 0 && self.cx.sometimes(RECURSION, 30);
-        let branches = if is_recursive { self.cx.dice.pick(&[1, 1, 2]) } else { 0 };
-        let mut parameters = vec![];
-        if is_recursive {
-            let depth = self.cx.dice.between(2, if branches == 1 { 30 } else { 5 });
+        let (branches, depths) = is_recursive.then(|| self.cx.recursion()).unzip();
+        let (branches, mut parameters) = (branches.unwrap_or(0), vec![]);
+        if let Some(depths) = depths {
             let name = format!("depth{}", "_".repeat(self.here.functions));
-            let variable = Variable::bounded(&name, Type::Int, Interval::new(0, depth));
+            let variable = Variable::bounded(&name, Type::Int, depths);
             parameters.push(Parameter { variable, is_shared: false });
         }
         for _ in 0..self.cx.dice.pick(&[0, 1, 1, 2, 2, 2, 3, 3, 4, 9]) {

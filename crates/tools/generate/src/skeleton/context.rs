@@ -1,6 +1,6 @@
 //! The state of one run of a generator, and the choice among rules.
 
-use super::{Dice, Features, Fuel, Names, Text};
+use super::{Dice, Features, Fuel, Interval, Names, Text};
 use crate::{DEFAULT_SIZE, Language, PlantedError, Program, Request};
 
 #[derive(Debug)]
@@ -85,6 +85,12 @@ impl Context {
     /// Whether they are allowed, and a roll says to use them here.
     pub(crate) fn sometimes(&mut self, features: Features, percent: usize) -> bool {
         self.has(features) && self.dice.chance(percent)
+    }
+
+    /// How often a recursive function calls itself, and the bounds of the depth that ends it.
+    pub(crate) fn recursion(&mut self) -> (u32, Interval) {
+        let branches = self.dice.pick(&[1, 1, 2]);
+        (branches, Interval::new(0, self.dice.between(2, if branches == 1 { 30 } else { 5 })))
     }
 
     /// Whether to leave out a guard here. In most programs the answer is always no.

@@ -8,7 +8,7 @@ mod statements;
 use features::*;
 
 use crate::Language;
-use crate::skeleton::{Context, Fuel, Generator, Interval, Scopes, Variable, values};
+use crate::skeleton::{Context, Fuel, Generator, Scopes, Variable, values};
 
 pub(crate) const LANGUAGE: Language =
     Language { name: "viper", extension: "vp", features: FEATURES, sets: SETS, write };
@@ -119,11 +119,10 @@ impl Viper {
     fn function(&mut self) {
         let lines = self.cx.dice.pick(&[0, 0, 3, 6, 10, 20, 80]).min(self.cx.size / 4);
         let is_recursive = self.cx.sometimes(RECURSION.and(VARIABLES), 30);
-        let branches = if is_recursive { self.cx.dice.pick(&[1, 1, 2]) } else { 0 };
-        let mut parameters = vec![];
-        if is_recursive {
-            let depth = self.cx.dice.between(2, if branches == 1 { 30 } else { 5 });
-            parameters.push(Variable::bounded("depth", Type::Int, Interval::new(0, depth)));
+        let (branches, depths) = is_recursive.then(|| self.cx.recursion()).unzip();
+        let (branches, mut parameters) = (branches.unwrap_or(0), vec![]);
+        if let Some(depths) = depths {
+            parameters.push(Variable::bounded("depth", Type::Int, depths));
         }
         for _ in 0..if self.cx.has(VARIABLES) { self.cx.dice.pick(&[0, 1, 2, 2, 3, 10]) } else { 0 }
         {

@@ -1,18 +1,22 @@
 //! The commands on JVM bytecode: Jasmin text, class files and jars.
 
+mod files;
+mod language;
+
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use lectern_classfile::{Assembled, Class, Lines, Reading, jar};
-use lectern_source::{
-    Diagnostic, Diagnostics, MAX_SOURCE_BYTES, MessageFormat, Sources, read_bytes,
+use lectern_source::{Diagnostic, Diagnostics, MAX_SOURCE_BYTES, MessageFormat, Sources};
+
+use self::files::{
+    NamedFiles, decode, has_extension, neighbours, read_all, read_attribute, read_jar, unpack,
+    with_mentioned,
 };
+use crate::{Destination, Error, Input};
 
-use crate::input::read_with;
-use crate::{Destination, Error, Input, classes};
-
-pub(crate) const NO_MAIN: &str =
+const NO_MAIN: &str =
     "no class has the method `public static main([Ljava/lang/String;)V` to start at";
 
 /// In a class file or a jar.
@@ -34,11 +38,11 @@ pub struct Bytecode<'a> {
     files: Option<Files>,
 }
 
-/// The name and contents of each Jasmin text, and of each class file or jar.
+/// The Jasmin texts, and the class files and jars.
 #[derive(Clone)]
 struct Files {
-    texts: ClassFiles,
-    binaries: ClassFiles,
+    texts: NamedFiles,
+    binaries: NamedFiles,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,10 +60,6 @@ impl BytecodeForm {
     pub fn of_path(path: &Path) -> Option<BytecodeForm> {
         let forms = [("j", Self::Text), ("class", Self::Binary), ("jar", Self::Binary)];
         forms.into_iter().find(|(known, _)| has_extension(path, known)).map(|(_, form)| form)
-    }
-
-    pub(crate) fn refusal() -> Error {
-        Error::Usage("bytecode cannot be mixed with a program's source".into())
     }
 }
 
@@ -82,13 +82,6 @@ impl Runnable {
     pub fn run(&self, arguments: &[OsString]) -> Result<u8, Error> {
         crate::jvm::run_jar(&self.0, arguments)
     }
-}
-
-/// Class files, each with the name that messages give it.
-pub(crate) type ClassFiles = Vec<(String, Vec<u8>)>;
-
-pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 impl<'a> Bytecode<'a> {
@@ -159,10 +152,10 @@ impl<'a> Bytecode<'a> {
         let files = self.files()?;
         let entry = files.manifest_entry()?;
         let mut sources = decode(files.texts, None)?;
-        classes::add(&mut sources, unpack(files.binaries)?, entry.as_deref());
+        language::add_classes(&mut sources, unpack(files.binaries)?, entry.as_deref());
         match entry.filter(|_| !sources.binaries.iter().any(|binary| binary.is_entry)) {
             Some(entry) => Err(Error::Failed(format!("the jar lacks its main class `{entry}`"))),
-            None => Ok(Input { language: &classes::LANGUAGE, sources }),
+            None => Ok(Input { language: &language::LANGUAGE, sources }),
         }
     }
 
@@ -177,13 +170,13 @@ impl<'a> Bytecode<'a> {
         let assembled = self.assemble(&decode(texts, None)?, false, Lines::Either);
         let mut main =
             assembled.iter().find(|each| each.class.has_main()).map(|each| each.class.name.clone());
-        let mut files: ClassFiles =
+        let mut files: NamedFiles =
             assembled.into_iter().map(|each| (each.path, each.bytes)).collect();
         let given = unpack(contents)?;
         self.check_classes(&given);
         self.verdict()?;
         let count = given.len();
-        let mut classes = classes::with_mentioned(given).into_iter();
+        let mut classes = with_mentioned(given).into_iter();
         for (name, bytes, class) in classes.by_ref().take(count) {
             files.push((file_name(&class, &name)?, bytes));
             main = main.or(class.has_main().then_some(class.name));
@@ -198,8 +191,8 @@ impl<'a> Bytecode<'a> {
     }
 
     fn files(&mut self) -> Result<Files, Error> {
-        if let Some(files) = self.files.take() {
-            return Ok(files);
+        if let Some(files) = &self.files {
+            return Ok(files.clone());
         }
         let form = |path: &Path| self.form.or(BytecodeForm::of_path(path));
         let (texts, binaries): (Vec<_>, Vec<_>) =
@@ -213,12 +206,12 @@ impl<'a> Bytecode<'a> {
         let (keep_limits, read_file) = (self.keep_limits, &read_attribute);
         let options = lectern_classfile::Options { strict, keep_limits, lines, read_file };
         let mut diagnostics = Diagnostics::default();
-        let assembled = lectern_classfile::assemble(sources, &options, &mut diagnostics);
+        let assembled = lectern_classfile::assemble(sources.files(), &options, &mut diagnostics);
         self.report(sources, &diagnostics);
         assembled
     }
 
-    fn check_classes(&mut self, files: &ClassFiles) {
+    fn check_classes(&mut self, files: &NamedFiles) {
         for ((name, bytes), faults) in files.iter().zip(lectern_classfile::check(files)) {
             self.report_faults(name, bytes, faults);
         }
@@ -246,7 +239,7 @@ impl<'a> Bytecode<'a> {
         let action = || format!("make the folder `{}`", parent.display());
         fs::create_dir_all(parent).map_err(|cause| Error::io(&action(), &cause))?;
         let line = format!("Generated: {}\n", path.display());
-        Destination::new(Some(path), self.paths, &crate::jvm::TARGET)?.write(bytes)?;
+        Destination::plain(path, self.paths)?.write(bytes)?;
         self.output += &line;
         Ok(())
     }
@@ -262,80 +255,7 @@ impl Files {
     }
 }
 
-pub(crate) fn read_attribute(path: &str) -> std::io::Result<Vec<u8>> {
-    read_bytes(File::open(path)?, MAX_SOURCE_BYTES)
-}
-
 fn file_name(class: &Class, origin: &str) -> Result<String, Error> {
     let refusal = || format!("the class in `{origin}` has a name that is no relative path");
     class.file_name().ok_or_else(|| Error::Failed(refusal()))
-}
-
-/// A file's name for messages, and its bytes.
-fn read(path: &Path, limit: u64) -> Result<(String, Vec<u8>), Error> {
-    read_with(path, |name, reader| Ok((name.to_owned(), read_bytes(reader, limit)?)))
-}
-
-fn decode(texts: ClassFiles, encoding: Option<&str>) -> Result<Sources, Error> {
-    // Java also spells these names with `_`, as in `ISO8859_1`.
-    let find = |label: &str| {
-        let named = |label: &str| encoding_rs::Encoding::for_label(label.as_bytes());
-        let found = named(label).or_else(|| named(&label.replace('_', "-")));
-        let examples = "use a name such as UTF-8, ISO-8859-1, Big5, GBK or Shift_JIS";
-        found
-            .ok_or_else(|| Error::Usage(format!("the encoding `{label}` is not known; {examples}")))
-    };
-    let (encoding, mut sources) = (encoding.map(find).transpose()?, Sources::default());
-    for (name, bytes) in texts {
-        let decoded = encoding.map(|encoding| encoding.decode(&bytes));
-        if let Some((text, encoding, true)) = &decoded {
-            let line = text.split('\n').take_while(|line| !line.contains('\u{fffd}')).count() + 1;
-            let encoding = encoding.name();
-            return Err(Error::Failed(format!("line {line} of `{name}` is not valid {encoding}")));
-        }
-        let text = decoded.as_ref().map_or(&bytes[..], |(text, ..)| text.as_bytes());
-        sources.read(&name, text).map_err(|cause| Error::io(&format!("read `{name}`"), &cause))?;
-    }
-    Ok(sources)
-}
-
-fn read_jar(name: &str, bytes: &[u8]) -> Result<jar::Jar, Error> {
-    jar::read(bytes).map_err(|cause| Error::io(&format!("read `{name}` as a jar"), &cause))
-}
-
-fn read_all(paths: &[PathBuf], limit: u64) -> Result<ClassFiles, Error> {
-    paths.iter().map(|path| read(path, limit)).collect()
-}
-
-/// Replaces each jar with its classes.
-fn unpack(contents: Vec<(String, Vec<u8>)>) -> Result<ClassFiles, Error> {
-    let mut files = Vec::new();
-    for (name, bytes) in contents {
-        if jar::is_jar(&bytes) || has_extension(name.as_ref(), "jar") {
-            let classes = read_jar(&name, &bytes)?.classes.into_iter();
-            if classes.len() == 0 {
-                return Err(Error::Failed(format!("`{name}` holds no class file")));
-            }
-            files.extend(classes.map(|(inside, bytes)| (format!("{name}!/{inside}"), bytes)));
-        } else {
-            files.push((name, bytes));
-        }
-    }
-    Ok(files)
-}
-
-/// The readable class files in the same folders as these, which `java` would find as well.
-fn neighbours(paths: &[PathBuf]) -> impl Iterator<Item = (String, Vec<u8>)> {
-    let classes = paths.iter().filter(|path| has_extension(path, "class"));
-    let mut folders: Vec<PathBuf> = classes.map(|path| path.with_file_name(".")).collect();
-    folders.dedup();
-    let entries = folders.into_iter().flat_map(fs::read_dir).flatten().flatten();
-    let files = entries
-        .map(|entry| entry.path())
-        .filter(|path| has_extension(path, "class") && path.is_file());
-    files.filter_map(|path| {
-        let bytes = fs::read(&path).ok()?;
-        let proper = Reading::of(&bytes).class.file_name()?;
-        (Path::new(&proper).file_name() == path.file_name()).then_some((proper, bytes))
-    })
 }
