@@ -102,6 +102,9 @@ fn output_that_cannot_be_written_is_an_error() {
         ("show ir t.cmm >/dev/full", "no storage space"),
         ("run -t interp t.cmm >/dev/full", "no storage space"),
         ("run t.cmm >/dev/full", "could not be written"),
+        ("run -t jvm t.cmm >/dev/full", "could not be written"),
+        ("run -t jvm -O0 t.cmm >/dev/full", "could not be written"),
+        ("run -t c t.cmm >/dev/full", "could not be written"),
         ("course ncku t.cmm >/dev/full", "no storage space"),
         ("course cool-lexer t.cmm >/dev/full", "no storage space"),
     ] {

@@ -121,7 +121,7 @@ pub(super) fn write_window(code: &mut Routine, params: &[Var]) {
     code.invoke("rt$write(I[BII)V");
 }
 
-/// Empties the buffer into a stream. If that is a closed pipe, the program ends quietly.
+/// Empties the buffer into a stream.
 pub(super) fn flush(code: &mut Routine, stream: &[Var]) {
     code.get_static(OUTPUT_LENGTH);
     code.unless(Ifeq, |code| {
@@ -131,23 +131,48 @@ pub(super) fn flush(code: &mut Routine, stream: &[Var]) {
             code.get_static("java/io/FileDescriptor/err Ljava/io/FileDescriptor;");
             code.store(file);
         });
-        let start = code.here();
         code.class(New, "java/io/FileOutputStream");
         code.op(Dup);
         code.load(file);
         code.named(Invokespecial, "java/io/FileOutputStream/<init>(Ljava/io/FileDescriptor;)V");
+        let sink = code.keep("Ljava/io/FileOutputStream;");
+        let start = code.here();
+        code.load(sink);
         code.get_static(OUTPUT);
         code.int(0);
         code.get_static(OUTPUT_LENGTH);
         code.invoke_virtual("java/io/FileOutputStream/write([BII)V");
         let written = code.catch(start, "java/io/IOException");
         code.op(Pop);
-        code.int(CLOSED_PIPE_STATUS);
-        code.invoke("java/lang/System/exit(I)V");
+        end_quietly_if_pipe(code, sink);
+        code.load(stream[0]);
+        code.int(OUTPUT_STREAM);
+        code.unless(IfIcmpne, |code| {
+            discard_output(code);
+            code.die("the output could not be written");
+        });
         code.place(written);
-        code.int(0);
-        code.put_static(OUTPUT_LENGTH);
+        discard_output(code);
     });
+}
+
+fn discard_output(code: &mut Routine) {
+    code.int(0);
+    code.put_static(OUTPUT_LENGTH);
+}
+
+/// Java gives the cause of a failed write only in the user's language, but a pipe has no position.
+fn end_quietly_if_pipe(code: &mut Routine, sink: Var) {
+    let start = code.here();
+    code.load(sink);
+    code.invoke_virtual("java/io/FileOutputStream/getChannel()Ljava/nio/channels/FileChannel;");
+    code.invoke_virtual("java/nio/channels/FileChannel/position()J");
+    code.op(Pop2);
+    let is_file = code.catch(start, "java/io/IOException");
+    code.op(Pop);
+    code.int(CLOSED_PIPE_STATUS);
+    code.invoke("java/lang/System/exit(I)V");
+    code.place(is_file);
 }
 
 /// Input that cannot be read has ended.
