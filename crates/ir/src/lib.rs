@@ -32,7 +32,7 @@ mod trace;
 mod types;
 mod verify;
 
-pub use builder::{Builder, Failure};
+pub use builder::{Builder, Failure, Meeting};
 pub use classes::Classes;
 pub use function::{
     Args, Block, BlockData, Edge, Function, Inst, Local, LocalData, Pos, Scope, Stage, Value,

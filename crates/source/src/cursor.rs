@@ -2,7 +2,7 @@
 //! and the limit on nesting.
 
 use crate::diagnostic::MOST_KEPT;
-use crate::{Diagnostic, Span};
+use crate::{Diagnostic, Span, Token, TokenKind};
 
 /// The deepest nesting that a parser accepts.
 pub const MAX_NESTING: u32 = 10_000;
@@ -10,20 +10,6 @@ pub const MAX_NESTING: u32 = 10_000;
 /// Runs one level of a recursive tree walk, on a fresh stack segment if this one is nearly full.
 pub fn with_stack<T>(walk: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(128 << 10, 4 << 20, walk)
-}
-
-pub trait TokenKind: Copy + Eq {
-    /// The kind of the token that ends every token list.
-    const END: Self;
-
-    /// How a message names this kind, such as "`;`" or "a name".
-    fn describe(self) -> &'static str;
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Token<K> {
-    pub kind: K,
-    pub span: Span,
 }
 
 pub struct Cursor<'a, K> {
@@ -57,6 +43,11 @@ impl<'a, K: TokenKind> Cursor<'a, K> {
         self.tokens[self.next.saturating_sub(1)]
     }
 
+    /// From `start` to the last token consumed.
+    pub fn since(&self, start: Span) -> Span {
+        start.to(self.previous().span)
+    }
+
     /// How many tokens have been consumed, by which a loop can tell that it made progress.
     pub fn position(&self) -> usize {
         self.next
@@ -76,15 +67,6 @@ impl<'a, K: TokenKind> Cursor<'a, K> {
         let found = self.at(kind);
         if found {
             self.advance();
-        }
-        found
-    }
-
-    /// Consumes a token of this kind, or reports it missing just after the previous one.
-    pub fn expect(&mut self, kind: K) -> bool {
-        let found = self.eat(kind);
-        if !found {
-            self.report(self.expected(self.previous().span.after(), kind.describe()));
         }
         found
     }

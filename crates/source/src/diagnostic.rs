@@ -82,7 +82,7 @@ impl Diagnostics {
     }
 
     /// Whether there were too many to keep.
-    pub fn is_cut_short(&self) -> bool {
+    pub(crate) fn is_cut_short(&self) -> bool {
         self.errors.max(self.warnings) > MOST_KEPT
     }
 
@@ -95,4 +95,9 @@ impl Extend<Diagnostic> for Diagnostics {
     fn extend<I: IntoIterator<Item = Diagnostic>>(&mut self, diagnostics: I) {
         diagnostics.into_iter().for_each(|diagnostic| self.push(diagnostic));
     }
+}
+
+/// A count with its noun, for a message: "1 argument", "2 arguments".
+pub fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,44 +1,10 @@
 //! The files of one program, and positions in them.
 
+use std::borrow::Cow;
 use std::io::{self, Read};
 use std::ops::Range;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
-use crate::{Diagnostic, Diagnostics};
-
-/// The most source that one program may hold.
-pub const MAX_SOURCE_BYTES: u64 = 64 << 20;
-
-/// Reads a source to its end, as [`read_text`] does.
-pub fn read_source(reader: impl Read) -> io::Result<Vec<u8>> {
-    read_text(reader, MAX_SOURCE_BYTES)
-}
-
-/// Reads text as if it had been saved plainly: a byte-order mark is dropped, UTF-16 becomes UTF-8
-/// and line ends become LF. All other bytes pass through, since lexers work on bytes.
-pub fn read_text(reader: impl Read, limit: u64) -> io::Result<Vec<u8>> {
-    let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
-    let text = read_bytes(decoder, limit)?;
-    Ok(if text.contains(&b'\r') { with_plain_line_ends(&text) } else { text })
-}
-
-/// Reads to the end, or fails as soon as there are more than `limit` bytes.
-pub fn read_bytes(reader: impl Read, limit: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    if reader.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
-        let cause = format!("it is larger than the limit of {} MiB", limit >> 20);
-        return Err(io::Error::other(cause));
-    }
-    Ok(bytes)
-}
-
-/// Among lines that end in LF, a lone CR stays: it is the only way to have one in a COOL string.
-fn with_plain_line_ends(text: &[u8]) -> Vec<u8> {
-    let end = if text.contains(&b'\n') { b'\n' } else { b'\r' };
-    let lines = text.split(|&byte| byte == end);
-    lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line)).collect::<Vec<_>>().join(&b'\n')
-}
+use crate::{Diagnostic, Diagnostics, MAX_SOURCE_BYTES, read_text};
 
 /// A run of bytes. The files of a program share one offset space, so a span names its file too.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -80,8 +46,17 @@ impl SourceFile {
         Span { start: self.base + range.start as u32, end: self.base + range.end as u32 }
     }
 
+    pub fn whole(&self) -> Span {
+        self.span(0..self.text.len())
+    }
+
     pub fn slice(&self, span: Span) -> &[u8] {
         &self.text[(span.start - self.base) as usize..(span.end - self.base) as usize]
+    }
+
+    /// A span's bytes as text to show, whether or not they are UTF-8.
+    pub fn spell(&self, span: Span) -> Cow<'_, str> {
+        String::from_utf8_lossy(self.slice(span))
     }
 
     /// Where a span starts, with the column in bytes. Cheap enough to ask for every node.
@@ -162,9 +137,9 @@ impl Sources {
         self.files.push_mut(SourceFile { name: name.into(), text, base, line_starts })
     }
 
-    /// Adds a file as [`read_source`] reads it, unless all would then be over the limit.
+    /// Adds a file as [`read_text`] reads it, unless all would then be over the limit.
     pub fn read(&mut self, name: impl Into<String>, reader: impl Read) -> io::Result<()> {
-        let text = read_source(reader)?;
+        let text = read_text(reader, MAX_SOURCE_BYTES)?;
         let before = self.files.last().map_or(0, |last| last.base as usize + last.text.len());
         if (before + text.len()) as u64 > MAX_SOURCE_BYTES {
             return Err(io::Error::other("the files together pass the limit of 64 MiB"));
@@ -210,17 +185,5 @@ mod tests {
         let first = &sources.files()[0];
         assert_eq!(sources.index_of(first.span(8..8)), 0);
         assert_eq!([first.line(1), first.line(2), first.line(3)], [&b"one"[..], b"two", b""]);
-    }
-
-    #[test]
-    fn marks_are_dropped_and_other_bytes_kept() {
-        assert_eq!(read_source(&b"\xef\xbb\xbfa\xe9"[..]).unwrap(), b"a\xe9");
-        assert_eq!(read_source(&b"\xff\xfea\0\xe9\0"[..]).unwrap(), "aé".as_bytes());
-    }
-
-    #[test]
-    fn line_ends_become_plain() {
-        assert_eq!(read_source(&b"a\r\nb\rc\n"[..]).unwrap(), b"a\nb\rc\n");
-        assert_eq!(read_source(&b"a\r\rb\r"[..]).unwrap(), b"a\n\nb\n");
     }
 }

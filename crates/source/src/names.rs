@@ -1,11 +1,54 @@
 //! Interned identifiers, and suggestions for misspelt ones.
 
+use std::ops::Index;
+
 use rustc_hash::FxBuildHasher;
 use string_interner::backend::StringBackend;
 use string_interner::{DefaultSymbol, StringInterner};
 
+use crate::Span;
+
+/// Looking for a suggestion reads every name in scope, so only this many errors get one.
+pub const MOST_SUGGESTIONS: usize = 100;
+
 pub type Name = DefaultSymbol;
-pub type Names = StringInterner<StringBackend, FxBuildHasher>;
+
+/// A name where it is written.
+#[derive(Clone, Copy, Debug)]
+pub struct Ident {
+    pub name: Name,
+    pub span: Span,
+}
+
+/// The names of one program. Indexing gives a name's text.
+pub struct Names(StringInterner<StringBackend, FxBuildHasher>);
+
+impl Names {
+    #[inline]
+    pub fn intern(&mut self, text: &str) -> Name {
+        self.0.get_or_intern(text)
+    }
+
+    /// None if the program never spells it.
+    pub fn get(&self, text: &str) -> Option<Name> {
+        self.0.get(text)
+    }
+}
+
+impl Default for Names {
+    fn default() -> Names {
+        Names(StringInterner::new())
+    }
+}
+
+impl Index<Name> for Names {
+    type Output = str;
+
+    #[inline]
+    fn index(&self, name: Name) -> &str {
+        self.0.resolve(name).expect("the name was interned here")
+    }
+}
 
 /// The candidate that `misspelt` most likely stands for, if one is near enough to be obvious.
 /// Ties go to the first in alphabetical order, so that the candidates' order does not show.

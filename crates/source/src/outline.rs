@@ -48,7 +48,7 @@ impl Outline {
         let mut concrete = Outline::default();
         let mut take_tokens = |concrete: &mut Outline, end: u32| {
             while let Some(span) = tokens.next_if(|span| span.start < end) {
-                concrete.leaf(format!("`{}`", String::from_utf8_lossy(file.slice(span))), span);
+                concrete.leaf(format!("`{}`", file.spell(span)), span);
             }
         };
         let mut open_ends = vec![];
@@ -93,7 +93,7 @@ pub fn dump_tokens<K: Debug>(file: &SourceFile, tokens: &[Token<K>]) -> Outline 
     for Token { kind, span } in tokens {
         let Location { line, column } = file.locate(*span);
         let (place, kind) = (format!("{line}:{column}"), format!("{kind:?}"));
-        let row = format!("{place:<8} {kind:<16} {}", String::from_utf8_lossy(file.slice(*span)));
+        let row = format!("{place:<8} {kind:<16} {}", file.spell(*span));
         dump.leaf(row.trim_end(), *span);
     }
     dump

@@ -77,7 +77,7 @@ mod tests {
 
     #[test]
     fn an_inner_name_hides_an_outer_one_until_its_scope_closes() {
-        let x = crate::Names::new().get_or_intern("x");
+        let x = crate::Names::default().intern("x");
         let mut scopes = Scopes::default();
         scopes.declare(x, 1);
         scopes.open();

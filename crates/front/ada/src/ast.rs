@@ -2,9 +2,14 @@
 //! constraint, so all of those are [`ExprKind::Apply`] until the checker knows the names.
 
 use cranelift_entity::PrimaryMap;
-use lectern_source::{Name, Span};
+use lectern_source::{Ident, Name, Span, handles};
 
-handles! { ExprId StmtId DeclId DefinitionId }
+handles! {
+    pub(crate) ExprId;
+    pub(crate) StmtId;
+    pub(crate) DeclId;
+    pub(crate) DefinitionId;
+}
 
 #[derive(Default)]
 pub(crate) struct Tree {
@@ -15,12 +20,6 @@ pub(crate) struct Tree {
     /// The context clauses and the main procedure, or the packages of an Ada/CS program. Only a
     /// fragment has statements here.
     pub root: Block,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Ident {
-    pub name: Name,
-    pub span: Span,
 }
 
 pub(crate) struct Expr {

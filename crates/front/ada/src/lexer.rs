@@ -165,8 +165,7 @@ pub(crate) fn tokenize(
         tokens.push(Token { kind, span: file.span(at..at + length) });
         at += length;
     }
-    let end = tokens.last().map_or(Span::default(), |last| last.span.after());
-    tokens.push(Token { kind: Kind::EndOfFile, span: end });
+    tokens.push(Token::end_of(file, &tokens));
     tokens
 }
 

@@ -1,15 +1,6 @@
 //! The front end for Ada/CS and the core of real Ada: [`lexer`], [`parser`], [`check`](mod@check)
 //! and [`lower`], in that order. `docs/ada.md` describes both dialects.
 
-/// Declares dense 32-bit handles into tables.
-macro_rules! handles {
-    ($($name:ident)*) => {$(
-        #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub(crate) struct $name(u32);
-        cranelift_entity::entity_impl!($name, stringify!($name));
-    )*};
-}
-
 mod ast;
 mod check;
 mod exact;

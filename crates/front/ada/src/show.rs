@@ -1,6 +1,6 @@
 //! The syntax tree and the symbol table as outlines.
 
-use lectern_source::{Outline, SourceFile, Span, with_stack};
+use lectern_source::{Ident, Outline, SourceFile, Span, with_stack};
 
 use crate::ast::*;
 use crate::check::Checked;
@@ -17,7 +17,7 @@ struct Printer<'a> {
 
 pub(crate) fn tree(tree: &Tree, file: &SourceFile, checked: Option<&Checked>) -> Outline {
     let mut printer = Printer { tree, file, checked, outline: Outline::default() };
-    printer.node("program", file.span(0..file.text.len()), |this| this.block(&tree.root));
+    printer.node("program", file.whole(), |this| this.block(&tree.root));
     printer.outline
 }
 
@@ -29,7 +29,7 @@ impl Printer<'_> {
     }
 
     fn text(&self, span: Span) -> String {
-        String::from_utf8_lossy(self.file.slice(span)).into_owned()
+        self.file.spell(span).into_owned()
     }
 
     /// A label followed by the names that the construct declares.

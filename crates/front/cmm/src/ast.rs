@@ -3,17 +3,15 @@
 
 use std::ops::Index;
 
-use cranelift_entity::{EntityList, ListPool, PrimaryMap, entity_impl};
-use lectern_source::{Name, Names, Span};
+use cranelift_entity::{EntityList, ListPool, PrimaryMap};
+use lectern_source::{Ident, Name, Names, Span, handles};
 use rustc_hash::FxHashSet;
 
 use crate::types::Ty;
 
 macro_rules! nodes {
     ($($id:ident => $table:ident: $node:ident $(, $pool:ident)?;)*) => {$(
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-        pub(crate) struct $id(u32);
-        entity_impl!($id);
+        handles! { pub(crate) $id; }
 
         impl Index<$id> for Tree {
             type Output = $node;
@@ -40,6 +38,7 @@ nodes! {
     FunctionId => functions: Function;
 }
 
+#[derive(Default)]
 pub(crate) struct Tree {
     /// What stands at the top level of the file.
     pub items: EntityList<StmtId>,
@@ -60,22 +59,14 @@ impl Tree {
     /// An empty tree with room for what this many tokens usually give.
     pub(crate) fn for_tokens(count: usize) -> Tree {
         Tree {
-            items: EntityList::new(),
             exprs: PrimaryMap::with_capacity(count * 3 / 4),
             stmts: PrimaryMap::with_capacity(count / 6),
-            declarators: PrimaryMap::new(),
-            functions: PrimaryMap::new(),
-            expr_lists: ListPool::new(),
-            stmt_lists: ListPool::new(),
-            declarator_lists: ListPool::new(),
-            strings: vec![],
-            names: Names::new(),
-            skipped_names: FxHashSet::default(),
+            ..Tree::default()
         }
     }
 
     pub(crate) fn name(&self, name: Name) -> &str {
-        self.names.resolve(name).expect("the parser interned it")
+        &self.names[name]
     }
 
     pub(crate) fn without_parens(&self, mut expr: ExprId) -> ExprId {
@@ -84,12 +75,6 @@ impl Tree {
         }
         expr
     }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Ident {
-    pub name: Name,
-    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,6 +1,6 @@
 //! What the checker can find wrong, as values that any format can render.
 
-use lectern_source::{Diagnostic, Span};
+use lectern_source::{Diagnostic, Span, plural};
 
 use crate::foreign;
 
@@ -91,7 +91,7 @@ pub enum Problem {
     FunctionAsValue(String),
     #[error("`{0}` is a type, not a value")]
     TypeAsValue(String),
-    #[error("`{name}` takes {}, but is given {given}", arguments(*.expected))]
+    #[error("`{name}` takes {}, but is given {given}", plural(*.expected, "argument"))]
     ArgumentCount { name: String, expected: usize, given: usize },
 
     #[error("a `void` function cannot return a value")]
@@ -115,10 +115,6 @@ pub enum Problem {
     /// A warning.
     #[error("this number is too large for `float`, so it is infinite")]
     InfiniteLiteral,
-}
-
-fn arguments(count: usize) -> String {
-    format!("{count} argument{}", if count == 1 { "" } else { "s" })
 }
 
 impl From<CheckError> for Diagnostic {

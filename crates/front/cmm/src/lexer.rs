@@ -1,67 +1,45 @@
 //! Bytes to tokens.
 
-use lectern_source::{Diagnostic, Diagnostics, SourceFile, Span, Stray, Token, TokenKind};
+use lectern_source::{Diagnostic, Diagnostics, SourceFile, Span, Stray, Token, token_kinds};
 use logos::{FilterResult, Lexer, Logos, Skip};
 
-macro_rules! kinds {
-    ($($kind:ident $text:tt)*) => {
-        #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-        #[logos(utf8 = false)]
-        #[logos(skip r"[ \t\r\n\f]+")]
-        pub(crate) enum Kind {
-            #[regex("[A-Za-z_][A-Za-z0-9_]*")]
-            Name,
-            /// Takes in any letters that follow, so that a bad suffix is one mistake.
-            #[regex(r"([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-][0-9])?[0-9A-Za-z_]*")]
-            Number,
-            #[token("'", quotation)]
-            Character,
-            #[token("\"", quotation)]
-            Text,
-            #[token("//", line_comment)]
-            #[token("/*", block_comment)]
-            #[regex(r"#[ \t]*include", line_comment)]
-            Comment,
-            /// What the lexer has complained of.
-            Invalid,
-            End,
-            $(#[token($text)] $kind,)*
-        }
-
-        impl TokenKind for Kind {
-            const END: Kind = Kind::End;
-
-            fn describe(self) -> &'static str {
-                match self {
-                    Kind::Name => "a name",
-                    Kind::Number => "a number",
-                    Kind::Character => "a character",
-                    Kind::Text => "a string",
-                    Kind::Comment => "a comment",
-                    Kind::Invalid => "a stray character",
-                    Kind::End => "the end of the file",
-                    $(Kind::$kind => concat!("`", $text, "`"),)*
-                }
-            }
-        }
-    };
-}
-
-kinds! {
-    Auto "auto"  Bool "bool"  Char "char"  Double "double"  Float "float"  Int "int"  Long "long"
-    String "string"  Void "void"
-    Break "break"  Continue "continue"  Cout "cout"  Else "else"  False "false"  For "for"  If "if"
-    Return "return"  True "true"  While "while"
-    Case "case"  Const "const"  Default "default"  Do "do"  Struct "struct"  Switch "switch"
-
-    Plus "+"  Minus "-"  Star "*"  Slash "/"  Percent "%"  ShiftLeft "<<"  ShiftRight ">>"
-    Ampersand "&"  Bar "|"  Caret "^"  Tilde "~"  Bang "!"  AndAnd "&&"  OrOr "||"
-    Less "<"  Greater ">"  LessEqual "<="  GreaterEqual ">="  EqualEqual "=="  BangEqual "!="
-    Equal "="  PlusEqual "+="  MinusEqual "-="  StarEqual "*="  SlashEqual "/="  PercentEqual "%="
-    ShiftLeftEqual "<<="  ShiftRightEqual ">>="  AmpersandEqual "&="  BarEqual "|="  CaretEqual "^="
-    PlusPlus "++"  MinusMinus "--"
-    LeftParen "("  RightParen ")"  LeftBracket "["  RightBracket "]"  LeftBrace "{"  RightBrace "}"
-    Comma ","  Semicolon ";"  Colon ":"  ColonColon "::"  Question "?"  Dot "."  Hash "#"
+token_kinds! {
+    #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+    #[logos(utf8 = false)]
+    #[logos(skip r"[ \t\r\n\f]+")]
+    pub(crate) enum Kind {
+        #[regex("[A-Za-z_][A-Za-z0-9_]*")]
+        Name => "a name",
+        /// Takes in any letters that follow, so that a bad suffix is one mistake.
+        #[regex(r"([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-][0-9])?[0-9A-Za-z_]*")]
+        Number => "a number",
+        #[token("'", quotation)]
+        Character => "a character",
+        #[token("\"", quotation)]
+        Text => "a string",
+        #[token("//", line_comment)]
+        #[token("/*", block_comment)]
+        #[regex(r"#[ \t]*include", line_comment)]
+        Comment => "a comment",
+        /// What the lexer has complained of.
+        Invalid => "a stray character",
+    }
+    fixed {
+        Auto "auto"  Bool "bool"  Char "char"  Double "double"  Float "float"  Int "int"
+        Long "long"  String "string"  Void "void"
+        Break "break"  Continue "continue"  Cout "cout"  Else "else"  False "false"  For "for"
+        If "if"  Return "return"  True "true"  While "while"
+        Case "case"  Const "const"  Default "default"  Do "do"  Struct "struct"  Switch "switch"
+        Plus "+"  Minus "-"  Star "*"  Slash "/"  Percent "%"  ShiftLeft "<<"  ShiftRight ">>"
+        Ampersand "&"  Bar "|"  Caret "^"  Tilde "~"  Bang "!"  AndAnd "&&"  OrOr "||"
+        Less "<"  Greater ">"  LessEqual "<="  GreaterEqual ">="  EqualEqual "=="  BangEqual "!="
+        Equal "="  PlusEqual "+="  MinusEqual "-="  StarEqual "*="  SlashEqual "/="
+        PercentEqual "%="  ShiftLeftEqual "<<="  ShiftRightEqual ">>="  AmpersandEqual "&="
+        BarEqual "|="  CaretEqual "^="  PlusPlus "++"  MinusMinus "--"
+        LeftParen "("  RightParen ")"  LeftBracket "["  RightBracket "]"  LeftBrace "{"
+        RightBrace "}"  Comma ","  Semicolon ";"  Colon ":"  ColonColon "::"  Question "?"  Dot "."
+        Hash "#"
+    }
 }
 
 impl Kind {
@@ -150,8 +128,7 @@ pub(crate) fn tokenize(file: &SourceFile, diagnostics: &mut Diagnostics) -> Vec<
         }
         tokens.push(Token { kind, span });
     }
-    let end = tokens.last().map_or(Span::default(), |last| last.span.after());
-    tokens.push(Token { kind: Kind::End, span: end });
+    tokens.push(Token::end_of(file, &tokens));
     tokens
 }
 

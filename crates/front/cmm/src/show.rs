@@ -26,7 +26,7 @@ struct Printer<'a> {
 
 pub(crate) fn tree(tree: &Tree, file: &SourceFile, detail: Detail) -> Outline {
     let mut printer = Printer { tree, file, detail, outline: Outline::default() };
-    printer.outline.open("program", file.span(0..file.text.len()));
+    printer.outline.open("program", file.whole());
     printer.statements(tree.items);
     printer.outline
 }
@@ -172,7 +172,7 @@ impl Printer<'_> {
         let is_concrete = matches!(self.detail, Detail::Concrete);
         let id = if is_concrete { whole } else { self.tree.without_parens(whole) };
         let (tree, span) = (self.tree, self.tree[id].span);
-        let text = || String::from_utf8_lossy(self.file.slice(span)).replace(['\r', '\n'], " ");
+        let text = || self.file.spell(span).replace(['\r', '\n'], " ");
         let (kind, particulars, operands) = match tree[id].kind {
             ExprKind::Omitted => return,
             ExprKind::Paren(inner) => ("parentheses", String::new(), vec![inner]),

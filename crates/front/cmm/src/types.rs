@@ -2,13 +2,11 @@
 
 use std::ops::Index;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
-use lectern_source::Name;
+use cranelift_entity::PrimaryMap;
+use lectern_source::{Name, handles};
 use rustc_hash::FxHashMap;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Ty(u32);
-entity_impl!(Ty);
+handles! { pub(crate) Ty; }
 
 /// The name and size of each type that needs no declaration, in the order of their ids.
 const BUILT_IN: [(&str, u64); 11] = [

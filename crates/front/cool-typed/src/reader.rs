@@ -4,9 +4,9 @@ use std::iter::Peekable;
 
 use lectern_cool::ast::{
     Attribute, Binary, Branch, Class, Declaration, Dispatch, Expr, ExprId, ExprKind, Feature,
-    Ident, Method, Tree, Unary, VariableId,
+    Method, Tree, Unary, VariableId,
 };
-use lectern_source::{Diagnostic, SourceFile, Span, with_stack};
+use lectern_source::{Diagnostic, Ident, SourceFile, Span, with_stack};
 
 use crate::{Marks, lines, unquote};
 

@@ -2,42 +2,31 @@
 
 use std::ops::Index;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
-use lectern_source::{Name, Names, Span};
+use cranelift_entity::PrimaryMap;
+use lectern_source::{Ident, Name, Names, Span, handles};
 use rustc_hash::FxHashSet;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct ExprId(u32);
-entity_impl!(ExprId, "expr");
-
-/// A formal parameter, or a variable of `let` or `case`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct VariableId(u32);
-entity_impl!(VariableId, "variable");
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct StringId(u32);
-entity_impl!(StringId, "string");
+handles! {
+    pub ExprId;
+    /// A formal parameter, or a variable of `let` or `case`.
+    pub VariableId;
+    pub StringId;
+}
 
 /// The text behind tokens: names and digits, and strings with their escapes resolved.
+#[derive(Default)]
 pub struct Symbols {
     pub names: Names,
     pub strings: PrimaryMap<StringId, Vec<u8>>,
 }
 
-impl Default for Symbols {
-    fn default() -> Symbols {
-        Symbols { names: Names::new(), strings: PrimaryMap::new() }
-    }
-}
-
 impl Symbols {
     pub fn name(&mut self, text: &str) -> Name {
-        self.names.get_or_intern(text)
+        self.names.intern(text)
     }
 
     pub fn text(&self, name: Name) -> &str {
-        self.names.resolve(name).expect("the name was interned here")
+        &self.names[name]
     }
 }
 
@@ -50,12 +39,6 @@ pub struct Tree {
     pub variables: PrimaryMap<VariableId, Declaration>,
     /// The names in the text that syntax errors left out, which may have declared them.
     pub lost_names: FxHashSet<Name>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Ident {
-    pub name: Name,
-    pub span: Span,
 }
 
 /// `name : type`.

@@ -8,6 +8,8 @@ use crate::ast::{StringId, Symbols};
 /// The most bytes in a string constant, once its escapes are resolved.
 pub const LONGEST_STRING: usize = 1024;
 
+/// Each row has its spelling twice. `ignore(case)` on text would fold by Unicode, and take `ſ` for
+/// `s`, so the lexer matches the bytes.
 macro_rules! kinds {
     ($($kind:ident $text:literal $bytes:literal)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Logos)]
@@ -105,8 +107,7 @@ pub fn tokenize(file: &SourceFile, symbols: &mut Symbols) -> Vec<Token<Kind>> {
         }
     }
     *symbols = lexer.extras;
-    let end = tokens.last().map_or(file.span(0..0), |last| last.span.after());
-    tokens.push(Token { kind: Kind::End, span: end });
+    tokens.push(Token::end_of(file, &tokens));
     tokens
 }
 

@@ -1,22 +1,16 @@
 //! What the checker learns: the class tree, the features, and the type and meaning of every
 //! expression.
 
-use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
-use lectern_source::{Name, Span};
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+use lectern_source::{Ident, Name, Span, handles};
 
-use crate::ast::{ExprId, Ident, Tree, VariableId};
+use crate::ast::{ExprId, Tree, VariableId};
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ClassId(u32);
-entity_impl!(ClassId, "class");
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct MethodId(u32);
-entity_impl!(MethodId, "method");
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct AttributeId(u32);
-entity_impl!(AttributeId, "attribute");
+handles! {
+    pub ClassId;
+    pub MethodId;
+    pub AttributeId;
+}
 
 impl ClassId {
     pub const OBJECT: ClassId = ClassId(0);

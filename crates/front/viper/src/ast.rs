@@ -2,26 +2,18 @@
 
 use std::fmt;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
-use lectern_source::{Name, Names, Span};
+use cranelift_entity::PrimaryMap;
+use lectern_source::{Ident, Name, Names, Span, handles};
 use rustc_hash::FxHashSet;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct FunctionId(u32);
-entity_impl!(FunctionId);
+handles! {
+    pub FunctionId;
+    pub VarId;
+    pub StmtId;
+    pub ExprId;
+}
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct VarId(u32);
-entity_impl!(VarId);
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct StmtId(u32);
-entity_impl!(StmtId);
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct ExprId(u32);
-entity_impl!(ExprId);
-
+#[derive(Default)]
 pub struct Tree {
     pub functions: PrimaryMap<FunctionId, Function>,
     pub variables: PrimaryMap<VarId, Variable>,
@@ -38,18 +30,14 @@ impl Tree {
     /// An empty tree, with room for what this many tokens usually make.
     pub(crate) fn for_tokens(count: usize) -> Tree {
         Tree {
-            functions: PrimaryMap::new(),
-            variables: PrimaryMap::new(),
             statements: PrimaryMap::with_capacity(count / 8),
             exprs: PrimaryMap::with_capacity(count / 2),
-            bare: vec![],
-            names: Names::new(),
-            skipped_names: FxHashSet::default(),
+            ..Tree::default()
         }
     }
 
     pub fn name(&self, name: Name) -> &str {
-        self.names.resolve(name).expect("the name is this tree's")
+        &self.names[name]
     }
 
     /// The value of the `return` that ends a function's statements.
@@ -59,12 +47,6 @@ impl Tree {
             _ => None,
         }
     }
-}
-
-#[derive(Clone, Copy)]
-pub struct Ident {
-    pub name: Name,
-    pub span: Span,
 }
 
 pub struct Function {

@@ -1,16 +1,13 @@
 //! Names and types. A node's children are checked first, left to right, and then the node itself.
 
 use cranelift_entity::SecondaryMap;
-use lectern_source::{Name, Scopes, Span, closest, with_stack};
+use lectern_source::{MOST_SUGGESTIONS, Name, Scopes, Span, closest, with_stack};
 use rustc_hash::FxHashMap;
 
 use crate::ast::{
     Block, ExprId, ExprKind, Function, FunctionId, Operator, StmtId, StmtKind, Tree, Type, VarId,
 };
 use crate::error::{CheckError, Problem};
-
-/// A suggestion searches every name in scope, so only this many errors get one.
-const MOST_SUGGESTIONS: usize = 100;
 
 /// How much is checked, and how checking goes on after a mistake.
 #[derive(Clone, Copy)]

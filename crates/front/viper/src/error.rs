@@ -1,6 +1,6 @@
 //! What the checker can find wrong, as values that any format can render.
 
-use lectern_source::{Diagnostic, SourceFile, Span};
+use lectern_source::{Diagnostic, SourceFile, Span, plural};
 use rustc_hash::FxHashSet;
 
 use crate::ast::{Operator, Type};
@@ -44,7 +44,7 @@ pub enum Problem {
     BadNegation(Type),
     #[error("`==` cannot compare `{0}` with `{1}`")]
     Incomparable(Type, Type),
-    #[error("`{name}` takes {expected} argument{}, but is given {given}", plural(*.expected))]
+    #[error("`{name}` takes {}, but is given {given}", plural(*.expected, "argument"))]
     ArgumentCount { name: String, expected: usize, given: usize },
     #[error("cannot print a void value")]
     PrintsVoid,
@@ -54,10 +54,6 @@ pub enum Problem {
     /// It has no `return`, or returns what is `void`.
     #[error("`{name}` must end by returning a value of type `{expected}`")]
     MissingResult { name: String, expected: Type },
-}
-
-fn plural(count: usize) -> &'static str {
-    if count == 1 { "" } else { "s" }
 }
 
 /// The errors in lectern's own words. An undeclared name counts once on each line.

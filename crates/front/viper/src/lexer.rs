@@ -1,61 +1,40 @@
 //! Bytes to tokens, and string literals to their values.
 
-use lectern_source::{Diagnostic, Diagnostics, SourceFile, Span, Stray, Token, TokenKind};
+use lectern_source::{Diagnostic, Diagnostics, SourceFile, Stray, Token, token_kinds};
 use logos::{Lexer, Logos, Skip};
 
 /// The most characters in a string, where an escape counts as one.
 const LONGEST_STRING: usize = 1024;
 
-macro_rules! kinds {
-    ($($kind:ident $text:tt)*) => {
-        #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-        #[logos(utf8 = false)]
-        #[logos(skip r"[ \t\r\n\f\v]+")]
-        pub enum Kind {
-            #[regex("[A-Za-z_][A-Za-z0-9_]*")]
-            Name,
-            /// The sign is part of it.
-            #[regex("[+-]?[0-9]+")]
-            Integer,
-            #[regex("['\"]", string)]
-            Text,
-            /// A string up to the line break or the end of the file that cut it short.
-            OpenText,
-            LongText,
-            #[token("#", comment)]
-            Comment,
-            /// Characters that are in no token, such as an operator that Viper lacks.
-            #[regex(r">=?|&&?|\|\|?")]
-            Invalid,
-            End,
-            $(#[token($text)] $kind,)*
-        }
-
-        impl TokenKind for Kind {
-            const END: Kind = Kind::End;
-
-            fn describe(self) -> &'static str {
-                match self {
-                    Kind::Name => "a name",
-                    Kind::Integer => "a number",
-                    Kind::Text | Kind::OpenText | Kind::LongText => "a string",
-                    Kind::Comment => "a comment",
-                    Kind::Invalid => "a stray character",
-                    Kind::End => "the end of the file",
-                    $(Kind::$kind => concat!("`", $text, "`"),)*
-                }
-            }
-        }
-    };
-}
-
-kinds! {
-    Def "def"  Int "int"  Bool "bool"  Str "str"  Void "void"  If "if"  Else "else"  While "while"
-    Return "return"  True "true"  False "false"
-
-    Plus "+"  Minus "-"  Star "*"  Slash "/"  Percent "%"  Less "<"  LessEqual "<="
-    EqualEqual "=="  Bang "!"  Equal "="
-    LeftParen "("  RightParen ")"  LeftBrace "{"  RightBrace "}"  Colon ":"  Comma ","  Semicolon ";"
+token_kinds! {
+    #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+    #[logos(utf8 = false)]
+    #[logos(skip r"[ \t\r\n\f\v]+")]
+    pub enum Kind {
+        #[regex("[A-Za-z_][A-Za-z0-9_]*")]
+        Name => "a name",
+        /// The sign is part of it.
+        #[regex("[+-]?[0-9]+")]
+        Integer => "a number",
+        #[regex("['\"]", string)]
+        Text => "a string",
+        /// A string up to the line break or the end of the file that cut it short.
+        OpenText => "a string",
+        LongText => "a string",
+        #[token("#", comment)]
+        Comment => "a comment",
+        /// Characters that are in no token, such as an operator that Viper lacks.
+        #[regex(r">=?|&&?|\|\|?")]
+        Invalid => "a stray character",
+    }
+    fixed {
+        Def "def"  Int "int"  Bool "bool"  Str "str"  Void "void"  If "if"  Else "else"
+        While "while"  Return "return"  True "true"  False "false"
+        Plus "+"  Minus "-"  Star "*"  Slash "/"  Percent "%"  Less "<"  LessEqual "<="
+        EqualEqual "=="  Bang "!"  Equal "="
+        LeftParen "("  RightParen ")"  LeftBrace "{"  RightBrace "}"  Colon ":"  Comma ","
+        Semicolon ";"
+    }
 }
 
 impl Kind {
@@ -150,8 +129,7 @@ pub(crate) fn tokenize(
             _ => tokens.push(token),
         }
     }
-    let end = tokens.last().map_or(Span::default(), |last| last.span.after());
-    tokens.push(Token { kind: Kind::End, span: end });
+    tokens.push(Token::end_of(file, &tokens));
     (tokens, first_blank)
 }
 

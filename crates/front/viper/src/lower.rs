@@ -19,7 +19,6 @@ pub(crate) fn lower(tree: &Tree, checked: &Checked, file: &SourceFile, module: &
         checked,
         file,
         b: Builder::new(module),
-        line: 0,
         functions: SecondaryMap::new(),
         places: SecondaryMap::with_capacity(tree.variables.len()),
         has_wide_characters: has_wide_characters(tree, file),
@@ -29,13 +28,8 @@ pub(crate) fn lower(tree: &Tree, checked: &Checked, file: &SourceFile, module: &
         lowerer.functions[id] =
             lowerer.declare(tree.name(ident.name), &params, *result, ident.span);
     }
-    for (id, function) in &tree.functions {
-        lowerer.function(
-            lowerer.functions[id],
-            function.result,
-            &function.params,
-            &function.body.statements,
-        );
+    for (id, Function { params, result, body, .. }) in &tree.functions {
+        lowerer.function(lowerer.functions[id], *result, params, &body.statements);
     }
     if let Some(&first) = tree.bare.first() {
         let result = tree.returned(&tree.bare).map_or(Type::Void, |value| checked.types[value]);
@@ -71,8 +65,6 @@ struct Lowerer<'a> {
     checked: &'a Checked,
     file: &'a SourceFile,
     b: Builder<'a>,
-    /// The line of the instructions being emitted.
-    line: u32,
     functions: SecondaryMap<FunctionId, FuncId>,
     places: SecondaryMap<VarId, Value>,
     has_wide_characters: bool,
@@ -86,25 +78,17 @@ impl Lowerer<'_> {
         result: Type,
         at: Span,
     ) -> FuncId {
-        let id = self.b.module.declare_function(name, params, ir_type(result));
-        let decls = &mut self.b.module.decls;
-        decls.functions[id].file = decls.files.len() as u32 - 1;
-        decls.functions[id].line = self.file.locate(at).line;
-        id
+        self.b.declare_function(name, params, ir_type(result), self.file.locate(at).line)
     }
 
     fn entry(&mut self, main: FunctionId) {
         let id =
             self.declare("start_program", &[], Type::Int, self.tree.functions[main].ident.span);
         self.b.begin_function(id);
-        let file = self.b.bytes(self.file.name.as_bytes());
-        self.call_routine("error_set_file", &[file]);
+        self.b.start_program();
         let status = self.b.call(self.functions[main], &[]);
         self.b.ret(Some(status));
         self.b.end_function();
-        self.b.module.decls.entry = Some(id);
-        self.b.module.decls.on_stack_overflow = Some(self.routine("fail_stack_overflow"));
-        self.b.module.decls.on_heap_exhausted = Some(self.routine("fail_heap_exhausted"));
     }
 
     fn function(&mut self, id: FuncId, result: Type, params: &[VarId], statements: &[StmtId]) {
@@ -152,7 +136,7 @@ impl Lowerer<'_> {
                 self.initialise(variable, value);
             }
             StmtKind::If(condition, ref then, ref otherwise) => {
-                let [yes, no, after] = [(); 3].map(|()| self.b.new_block());
+                let [yes, no, after] = self.b.new_blocks();
                 let condition = self.expr(condition);
                 self.b.branch(condition, yes, no);
                 for (start, block) in [(yes, then), (no, otherwise)] {
@@ -163,7 +147,7 @@ impl Lowerer<'_> {
                 self.b.switch_to(after);
             }
             StmtKind::While(condition, ref body) => {
-                let [test, inside, after] = [(); 3].map(|()| self.b.new_block());
+                let [test, inside, after] = self.b.new_blocks();
                 self.b.continue_in(test);
                 let condition = self.expr(condition);
                 self.b.branch(condition, inside, after);
@@ -230,17 +214,15 @@ impl Lowerer<'_> {
             Operator::LessEqual => self.b.compare(Cond::Le, left, right),
             Operator::Equal => match ty {
                 Type::Void => self.b.bool(true),
-                Type::Str => self.call_routine("viper_equal", &[left, right]),
+                Type::Str => self.b.call_routine("viper_equal", &[left, right]),
                 _ => self.b.compare(Cond::Eq, left, right),
             },
         }
     }
 
     fn divide(&mut self, opcode: Opcode, dividend: Value, divisor: Value) -> Value {
-        let zero = self.b.i32(0);
-        if divisor == zero || self.b.body()[divisor].op != Opcode::Const {
-            let is_not_zero = self.b.compare(Cond::Ne, divisor, zero);
-            let (function, line) = (self.routine("fail_viper_division"), self.line_number());
+        if let Some(is_not_zero) = self.b.divisor_test(divisor) {
+            let (function, line) = (self.b.routine("fail_viper_division"), self.b.line_number());
             self.b.check(is_not_zero, Failure { function, args: &[line] });
         }
         self.b.binary(opcode, dividend, divisor)
@@ -254,17 +236,17 @@ impl Lowerer<'_> {
             Entity::PrintLine => {
                 self.print(args[0], values);
                 let line_break = self.b.i32(b'\n'.into());
-                self.call_routine("io_write_char", &[line_break])
+                self.b.call_routine("io_write_char", &[line_break])
             }
             Entity::Input => {
                 self.print(args[0], values);
-                let line = self.line_number();
-                self.call_routine("io_read_viper_line", &[line])
+                let line = self.b.line_number();
+                self.b.call_routine("io_read_viper_line", &[line])
             }
             Entity::CharAt if self.has_wide_characters => {
-                self.call_routine("viper_character_at", values)
+                self.b.call_routine("viper_character_at", values)
             }
-            Entity::CharAt => self.call_routine("viper_byte_at", values),
+            Entity::CharAt => self.b.call_routine("viper_byte_at", values),
         }
     }
 
@@ -274,26 +256,11 @@ impl Lowerer<'_> {
             Type::Bool => "io_write_bool",
             _ => "io_write_bytes",
         };
-        self.call_routine(routine, values)
-    }
-
-    /// A function of the library. It was declared first, so a program cannot take its name.
-    fn routine(&self, name: &str) -> FuncId {
-        self.b.module.decls.routine(name)
-    }
-
-    fn call_routine(&mut self, name: &str, args: &[Value]) -> Value {
-        self.b.call(self.routine(name), args)
-    }
-
-    fn line_number(&mut self) -> Value {
-        self.b.i32(self.line as i32)
+        self.b.call_routine(routine, values)
     }
 
     /// Places the instructions that follow.
     fn locate(&mut self, span: Span) {
-        let location = self.file.locate_near(span, self.line);
-        self.line = location.line;
-        self.b.locate(location);
+        self.b.locate_span(self.file, span);
     }
 }

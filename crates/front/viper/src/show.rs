@@ -19,7 +19,7 @@ pub(crate) enum Detail<'a> {
 
 pub(crate) fn tree(tree: &Tree, file: &SourceFile, detail: Detail) -> Outline {
     let mut printer = Printer { tree, file, detail, outline: Outline::default() };
-    printer.outline.open("program", file.span(0..file.text.len()));
+    printer.outline.open("program", file.whole());
     let mut bare = tree.bare.iter().copied().peekable();
     for function in tree.functions.values() {
         while let Some(statement) = bare.next_if(|&it| tree.statements[it].span < function.span) {
@@ -92,7 +92,7 @@ impl Printer<'_> {
 
     fn expr(&mut self, id: ExprId) {
         let Expr { ref kind, span, anchor } = self.tree.exprs[id];
-        let token = String::from_utf8_lossy(self.file.slice(anchor));
+        let token = self.file.spell(anchor);
         let (mut label, children): (String, &[ExprId]) = match *kind {
             ExprKind::Error => ("error".into(), &[]),
             // The argument that `print()` is given has no token.
@@ -129,7 +129,7 @@ fn blocks(statement: &StmtKind) -> impl Iterator<Item = (&'static str, &Block)> 
 /// Every scope, with what it declares.
 pub(crate) fn symbols(tree: &Tree, file: &SourceFile) -> Outline {
     let mut printer = Printer { tree, file, detail: Detail::Abstract, outline: Outline::default() };
-    printer.outline.open("file scope (line 1)", file.span(0..file.text.len()));
+    printer.outline.open("file scope (line 1)", file.whole());
     for Function { ident, params, result, body, span } in tree.functions.values() {
         let types: Vec<_> = params.iter().map(|&it| tree.variables[it].ty.to_string()).collect();
         let (name, types) = (tree.name(ident.name), types.join(", "));

@@ -4,6 +4,7 @@
 //! emitting after a `return` or a jump: that code lands in a block that nothing reaches.
 
 mod describe;
+mod idioms;
 
 use cranelift_entity::EntityRef;
 use lectern_source::Location;
@@ -13,6 +14,8 @@ use crate::{
     Method, Module, Opcode, Pos, Record, Scope, Shape, ShapeKind, Stage, Symbol, Type, Types,
     Value,
 };
+
+pub use idioms::Meeting;
 
 /// What a failed check calls.
 #[derive(Clone, Copy)]

@@ -74,7 +74,7 @@ fn rules(lab: &str) -> Rules {
 
 fn syntax_error(out: &mut impl Write, file: &SourceFile, token: Token<Kind>) -> io::Result<u8> {
     let Token { kind, span } = token;
-    let end_of_file = file.span(0..file.text.len()).after();
+    let end_of_file = file.whole().after();
     let (at, shown) = match kind {
         Kind::End => (end_of_file, b"eof".to_vec()),
         Kind::OpenText => (span.after(), b"error".to_vec()),

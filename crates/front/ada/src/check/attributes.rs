@@ -1,9 +1,9 @@
 //! Attributes.
 
-use lectern_source::Span;
+use lectern_source::{Ident, Span, plural};
 
-use super::{Checker, plural};
-use crate::ast::{self, Association, Ident, Op};
+use super::Checker;
+use crate::ast::{self, Association, Op};
 use crate::exact::Exact;
 use crate::typed::{End, ExprId, ExprKind, Range, TypeId, Types};
 

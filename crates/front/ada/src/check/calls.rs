@@ -1,11 +1,11 @@
 //! Calls: matching arguments to formals, and saying why no candidate fits.
 
-use lectern_source::{Diagnostic, Span};
+use lectern_source::{Diagnostic, Span, plural};
 use smallvec::{SmallVec, smallvec};
 
+use super::Checker;
 use super::expressions::{How, Reading, Readings};
 use super::scopes::{EntityId, EntityKind, Intrinsic};
-use super::{Checker, plural};
 use crate::ast::{self, Association, Mode, Op};
 use crate::exact::Exact;
 use crate::typed::{Body, ExprId, ExprKind, Formal, SubprogramId, TypeId};

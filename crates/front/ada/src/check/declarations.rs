@@ -1,11 +1,11 @@
 //! Declarative parts, and the declarations of objects.
 
-use lectern_source::{Diagnostic, Span, with_stack};
+use lectern_source::{Diagnostic, Ident, Span, with_stack};
 use smol_str::SmolStr;
 
 use super::Checker;
 use super::scopes::{EntityId, EntityKind, ScopeId};
-use crate::ast::{self, DeclId, DeclKind, Ident};
+use crate::ast::{self, DeclId, DeclKind};
 use crate::exact::Exact;
 use crate::typed::{
     Body, ExprId, ExprKind, Object, ObjectId, Role, StmtKind, TypeId, TypeKind, Types,

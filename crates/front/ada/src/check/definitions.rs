@@ -1,13 +1,13 @@
 //! Type declarations.
 
-use lectern_source::{Diagnostic, Name, Span, with_stack};
+use lectern_source::{Diagnostic, Ident, Name, Span, with_stack};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::Checker;
 use super::choices::Coverage;
 use super::scopes::{EntityKind, ScopeId};
-use crate::ast::{self, Components, DefinitionId, DefinitionKind, Ident};
+use crate::ast::{self, Components, DefinitionId, DefinitionKind};
 use crate::exact::Exact;
 use crate::typed::{Constraint, ExprId, Field, TypeId, TypeKind, Types};
 
@@ -154,7 +154,7 @@ impl Checker<'_> {
     }
 
     fn enumeration(&mut self, name: SmolStr, literals: &[Ident]) -> TypeId {
-        let image = |literal: &Ident| match self.names.resolve(literal.name).unwrap_or_default() {
+        let image = |literal: &Ident| match &self.names[literal.name] {
             quoted if quoted.starts_with('\'') => SmolStr::new(quoted),
             word => word.to_ascii_uppercase().into(),
         };

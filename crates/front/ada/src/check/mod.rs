@@ -76,7 +76,6 @@ struct Checker<'a> {
     is_cut_off: bool,
     labels: u32,
     statement_labels: FxHashMap<ast::StmtId, (scopes::EntityId, LabelId)>,
-    undeclared: FxHashSet<Name>,
 }
 
 /// What is known of the subprogram or package body being checked.
@@ -110,7 +109,7 @@ pub(crate) fn check(
         tree,
         file,
         dialect,
-        operator_names: Op::ALL.iter().map(|op| names.get_or_intern(op.text())).collect(),
+        operator_names: Op::ALL.iter().map(|op| names.intern(op.text())).collect(),
         names,
         diagnostics,
         program: Program::default(),
@@ -133,7 +132,6 @@ pub(crate) fn check(
         is_cut_off,
         labels: 0,
         statement_labels: FxHashMap::default(),
-        undeclared: FxHashSet::default(),
     };
     checker.program.exprs.reserve(count);
     checker.root();
@@ -160,7 +158,7 @@ impl<'a> Checker<'a> {
     }
 
     fn spell(&self, span: Span) -> SmolStr {
-        SmolStr::new(String::from_utf8_lossy(self.file.slice(span)))
+        SmolStr::new(self.file.spell(span))
     }
 
     /// An expression in a message: quoted if it is short.
@@ -227,8 +225,4 @@ impl<'a> Checker<'a> {
         self.labels += 1;
         LabelId::from_u32(self.labels - 1)
     }
-}
-
-fn plural(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

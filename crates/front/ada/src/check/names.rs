@@ -1,18 +1,17 @@
 //! Names: what they denote, and their readings as objects and parts of objects.
 
-use lectern_source::{Diagnostic, Name, Span, closest, with_stack};
+use lectern_source::{
+    Diagnostic, Ident, MOST_SUGGESTIONS, Name, Span, closest, plural, with_stack,
+};
 use smallvec::SmallVec;
 
+use super::Checker;
 use super::expressions::{How, Reading, Readings};
 use super::predefined::FILES;
 use super::scopes::{Entities, EntityId, EntityKind, Labelled, ScopeId};
-use super::{Checker, plural};
-use crate::ast::{self, Association, Ident, Mode, Op};
+use crate::ast::{self, Association, Mode, Op};
 use crate::exact::Exact;
 use crate::typed::{ExprId, ExprKind, Role, TypeId, TypeKind};
-
-/// Suggestions search every name in view, so a program of nothing but mistakes gets only so many.
-const MOST_SUGGESTIONS: usize = 50;
 
 impl Checker<'_> {
     /// What a direct or an expanded name denotes. It is empty for any other expression, and if
@@ -112,10 +111,10 @@ impl Checker<'_> {
                 error.help(format!("the package {package} has it: add a prefix or a `use` clause"));
         } else if let Some(advice) = self.library_advice(name) {
             error = error.help(advice);
-        } else if self.undeclared.len() < MOST_SUGGESTIONS {
+        } else if self.diagnostics.error_count() < MOST_SUGGESTIONS {
             error = error.suggest(closest(&spelling, self.symbols.spellings_in_view()));
         }
-        self.undeclared.insert(name);
+
         self.report(error);
     }
 
@@ -381,7 +380,7 @@ impl Checker<'_> {
             return None;
         };
         let is_quoted = self.file.slice(self.span(prefix)).ends_with(b"\"");
-        self.names.resolve(name).filter(|_| is_quoted).and_then(Op::named)
+        if is_quoted { Op::named(&self.names[name]) } else { None }
     }
 
     // Building the chosen reading.

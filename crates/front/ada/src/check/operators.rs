@@ -57,7 +57,7 @@ impl Checker<'_> {
         let name = |argument: &Association| match argument.choices[..] {
             [] => Some(""),
             [choice] if let ast::ExprKind::Name(name) = *self.syntax(choice) => {
-                self.names.resolve(name)
+                Some(&self.names[name])
             }
             _ => None,
         };

@@ -116,7 +116,7 @@ impl Checker<'_> {
 
     /// How to name what real Ada predefines and this dialect lacks.
     pub(super) fn missing_feature(&self, name: Name) -> Option<&'static str> {
-        Some(match self.names.resolve(name)? {
+        Some(match &self.names[name] {
             "duration" => "`Duration`",
             "short_integer" | "short_short_integer" | "short_float" | "long_long_float" => {
                 "this numeric type"
@@ -137,7 +137,7 @@ impl Checker<'_> {
     /// Where to find input and output, for a program that uses their names in vain.
     pub(super) fn library_advice(&self, name: Name) -> Option<&'static str> {
         let is_text_io = matches!(
-            self.names.resolve(name)?,
+            &self.names[name],
             "ada" | "text_io" | "put" | "put_line" | "new_line" | "get" | "get_line" | "skip_line"
         );
         is_text_io.then_some(match self.is_core() {
@@ -283,7 +283,7 @@ impl Checker<'_> {
     }
 
     fn intern(&mut self, spelling: &str) -> Name {
-        self.names.get_or_intern(spelling.to_ascii_lowercase())
+        self.names.intern(&spelling.to_ascii_lowercase())
     }
 
     fn predefine(&mut self, spelling: &str, kind: EntityKind) -> EntityId {

@@ -1,9 +1,9 @@
 //! Ranges and subtype indications.
 
-use lectern_source::{Diagnostic, Span};
+use lectern_source::{Diagnostic, Span, plural};
 
+use super::Checker;
 use super::expressions::is_universal;
-use super::{Checker, plural};
 use crate::ast::{self, Association};
 use crate::exact::Exact;
 use crate::typed::{Constraint, End, Range, StmtKind, TypeId};
@@ -16,8 +16,7 @@ impl<'a> Checker<'a> {
             _ => (expr, &[][..]),
         };
         let ast::ExprKind::Attribute(prefix, name) = *self.syntax(attribute) else { return None };
-        (self.is_core() && self.names.resolve(name.name) == Some("range"))
-            .then_some((prefix, arguments))
+        (self.is_core() && &self.names[name.name] == "range").then_some((prefix, arguments))
     }
 
     /// Whether an argument or a choice is a range rather than one value.

@@ -2,16 +2,18 @@
 //! that packages export, so a look-up never walks the scopes.
 
 use cranelift_entity::PrimaryMap;
-use lectern_source::{Diagnostic, Name, Span};
+use lectern_source::{Diagnostic, Ident, Name, Span, handles};
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 use string_interner::Symbol;
 
 use super::Checker;
-use crate::ast::Ident;
 use crate::typed::{ExceptionId, ExprId, Formal, LabelId, ObjectId, SubprogramId, TypeId};
 
-handles! { EntityId ScopeId }
+handles! {
+    pub(crate) EntityId;
+    pub(crate) ScopeId;
+}
 
 impl EntityId {
     /// What a name denotes once its error has been reported.

@@ -1,12 +1,12 @@
 //! Statements, blocks and handlers.
 
-use lectern_source::{Diagnostic, Span, with_stack};
+use lectern_source::{Diagnostic, Ident, Span, with_stack};
 use rustc_hash::FxHashMap;
 
 use super::Checker;
 use super::choices::Coverage;
 use super::scopes::{EntityId, EntityKind, Intrinsic, Labelled};
-use crate::ast::{self, Arm, Association, Ident};
+use crate::ast::{self, Arm, Association};
 use crate::typed::{
     Block, Choices, ExceptionId, ExprId, LabelId, Range, Role, Scheme, StmtId, StmtKind, TypeId,
     Types,

@@ -1,10 +1,10 @@
 //! Subprograms and packages.
 
-use lectern_source::{Diagnostic, Span};
+use lectern_source::{Diagnostic, Ident, Span, plural};
 
 use super::scopes::{EntityId, EntityKind, ScopeId};
 use super::{Checker, Frame};
-use crate::ast::{self, Heading, Ident, Mode, Op};
+use crate::ast::{self, Heading, Mode, Op};
 use crate::typed::{Body, Formal, Role, StmtKind, Subprogram, SubprogramId, TypeId};
 
 impl Checker<'_> {
@@ -161,14 +161,14 @@ impl Checker<'_> {
             return;
         }
         let exists = |op: &Op| self.is_core() || !matches!(op, Op::Xor | Op::Rem | Op::NotEqual);
-        let message = match self.names.resolve(name.name).and_then(Op::named).filter(exists) {
+        let message = match Op::named(&self.names[name.name]).filter(exists) {
             None => format!("{spelling} is not an operator that can be declared"),
             Some(_) if result == TypeId::VOID => "an operator must be a function".to_owned(),
             Some(Op::NotEqual) if self.types().base(result) == TypeId::BOOLEAN => {
                 "a Boolean \"/=\" cannot be declared: it comes with \"=\"".to_owned()
             }
             Some(op) if !op.takes(formals.len()) => {
-                format!("{spelling} cannot take {}", super::plural(formals.len(), "operand"))
+                format!("{spelling} cannot take {}", plural(formals.len(), "operand"))
             }
             Some(_) if formals.iter().any(|formal| formal.default.is_some()) => {
                 "an operator's parameters cannot have defaults".to_owned()

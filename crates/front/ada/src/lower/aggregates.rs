@@ -159,7 +159,7 @@ impl Lowerer<'_> {
     fn fill_uniformly(&mut self, array: &Array, value: ExprId, component: TypeId) {
         let (zero, count) = (self.int(Type::I32, 0), self.count(&array.dimensions));
         let (end, is_filled) = (self.b.new_block(), self.compare(Cond::Gt, count, zero));
-        self.continue_if(is_filled, end);
+        self.b.continue_if(is_filled, end);
         let value = self.scalar_as(value, component).value;
         if self.b.body().bits_of(value) == Some(0) {
             let whole = self.whole(array.data);
@@ -178,7 +178,7 @@ impl Lowerer<'_> {
             self.b.jump(Edge::new(head, &[few.value]));
             self.b.switch_to(head);
             let is_short = self.compare(Cond::Lt, done, count);
-            self.continue_if(is_short, end);
+            self.b.continue_if(is_short, end);
             let left = self.wrapping(Opcode::Sub, count, done);
             let size = self.extreme(Cond::Lt, done, left);
             let (to, from) = (self.part(array.data, done, size), self.part(array.data, zero, size));

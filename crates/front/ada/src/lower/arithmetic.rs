@@ -1,7 +1,7 @@
 //! Arithmetic and numeric conversions. Integer operations carry intervals along, and are checked
 //! only where the result might not fit.
 
-use lectern_ir::{Cond, Edge, Failure, Opcode, Type, Value};
+use lectern_ir::{Cond, Failure, Opcode, Type, Value};
 
 use super::Lowerer;
 use super::checks::{Cause, Scalar, limits};
@@ -228,22 +228,20 @@ impl Lowerer<'_> {
     /// quicker than correcting a signed remainder.
     fn modulo(&mut self, dividend: Value, divisor: Value) -> Value {
         let ty = self.b.type_of(dividend);
-        let (negative, end) = (self.b.new_block(), self.b.new_block());
-        let (result, zero, minus_one) =
-            (self.b.add_param(end, ty), self.b.int(ty, 0), self.b.int(ty, -1));
-        let is_natural = self.b.compare(Cond::Ge, dividend, zero);
-        self.continue_if(is_natural, negative);
+        let (negative, meeting) = (self.b.new_block(), self.b.meeting(ty));
+        let is_natural = self.b.compare_with_zero(Cond::Ge, dividend);
+        self.b.continue_if(is_natural, negative);
         let rest = self.b.binary(Opcode::URem, dividend, divisor);
-        self.b.jump(Edge::new(end, &[rest]));
+        self.b.go_to(meeting, rest);
         // For x < 0, x mod d = d - 1 - (-1 - x) mod d.
         self.b.switch_to(negative);
+        let minus_one = self.b.int(ty, -1);
         let mirrored = self.b.binary(Opcode::Xor, dividend, minus_one);
         let rest = self.b.binary(Opcode::URem, mirrored, divisor);
         let largest = self.b.binary(Opcode::Add, divisor, minus_one);
         let rest = self.b.binary(Opcode::Sub, largest, rest);
-        self.b.jump(Edge::new(end, &[rest]));
-        self.b.switch_to(end);
-        result
+        self.b.go_to(meeting, rest);
+        self.b.arrive(meeting)
     }
 
     fn power(&mut self, base: Scalar, exponent: Scalar, ty: TypeId) -> Scalar {
@@ -259,14 +257,15 @@ impl Lowerer<'_> {
         let own = self.position_type(ty);
         if own.is_float() {
             let wide = self.resize_float(base, Type::F64);
-            let result = self.call_routine("ada_power_float", &[wide.value, exponent.value]);
+            let result = self.b.call_routine("ada_power_float", &[wide.value, exponent.value]);
             return self.resize_float(self.unknown(result), own);
         }
         let zero = self.int(Type::I32, 0);
         self.check_order(Cond::Ge, exponent, zero, Cause::Range);
         let (wide, limit) = (self.resize(base, Type::I64), self.b.int(Type::I64, limits(own).1));
         let overflow = self.occurrence(Cause::Overflow);
-        let result = self.call_routine("ada_power", &[wide.value, exponent.value, limit, overflow]);
+        let result =
+            self.b.call_routine("ada_power", &[wide.value, exponent.value, limit, overflow]);
         self.resize(self.unknown(result), own)
     }
 

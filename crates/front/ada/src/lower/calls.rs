@@ -61,7 +61,7 @@ impl Lowerer<'_> {
         let function = self.function(callee);
         // A library routine that can raise takes the line last.
         if self.b.module.decls.signature(function).params.len() > values.len() {
-            values.push(self.b.i32(self.line as i32));
+            values.push(self.b.line_number());
         }
         let result = self.b.call(function, &values);
         for CopyBack { target, formal, place } in copies {

@@ -77,7 +77,7 @@ impl Lowerer<'_> {
     pub(super) fn occurrence_of(&mut self, exception: ExceptionId, cause: Cause) -> Value {
         self.b.int(
             Type::I64,
-            i64::from(exception.as_u32()) << 32 | (cause as i64) << 27 | i64::from(self.line),
+            i64::from(exception.as_u32()) << 32 | (cause as i64) << 27 | i64::from(self.b.line()),
         )
     }
 
@@ -150,10 +150,7 @@ impl Lowerer<'_> {
         let value = match (self.b.type_of(scalar.value), to) {
             (from, _) if from == to => scalar.value,
             _ if let Some(constant) = scalar.constant() => self.b.int(to, constant),
-            (from, Type::Bool) => {
-                let zero = self.b.int(from, 0);
-                self.b.compare(Cond::Ne, scalar.value, zero)
-            }
+            (_, Type::Bool) => self.b.compare_with_zero(Cond::Ne, scalar.value),
             (Type::Bool, _) => self.b.op(Opcode::Zext, to, &[scalar.value]),
             (_, Type::I64) => self.b.op(Opcode::Sext, to, &[scalar.value]),
             _ => self.b.op(Opcode::Trunc, to, &[scalar.value]),

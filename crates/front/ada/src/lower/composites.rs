@@ -166,7 +166,7 @@ impl<'a> Lowerer<'a> {
         if !self.types.is_composite(ty) {
             let (left, right) = (self.load(left, ty), self.load(right, ty));
             let is_equal = self.compare_scalars(Cond::Eq, left, right, ty);
-            return self.continue_if(is_equal, unequal);
+            return self.b.continue_if(is_equal, unequal);
         }
         for (index, field) in self.field_list(ty).iter().enumerate() {
             let is_live = self.is_live(left, ty, index);
@@ -196,7 +196,7 @@ impl<'a> Lowerer<'a> {
             let are_empty = self.compare(Cond::Eq, larger, zero);
             is_alike = self.combine(Opcode::Or, is_alike, are_empty);
         }
-        self.continue_if(is_alike, unequal);
+        self.b.continue_if(is_alike, unequal);
         self.for_each_component([left, right], |this, [left, right]| {
             this.require_equal(left, right, component, unequal)
         });

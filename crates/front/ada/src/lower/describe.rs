@@ -48,7 +48,7 @@ impl Lowerer<'_> {
         match storage {
             Storage::Local(_, local) => self.b.describe(local, ty, is_constant),
             Storage::Global(global) => {
-                let (line, owner) = (self.line, Some(self.b.body().id));
+                let (line, owner) = (self.b.line(), Some(self.b.body().id));
                 self.b.module.decls.globals[global].debug =
                     Variable { ty, is_constant, line, owner, ..Variable::default() };
             }

@@ -20,7 +20,7 @@ mod subprograms;
 mod text;
 
 use cranelift_entity::SecondaryMap;
-use lectern_ir::{Block, Builder, Cond, FuncId, Module, Opcode, Type, Value};
+use lectern_ir::{Block, Builder, Cond, Edge, FuncId, Module, Opcode, Type, Value};
 use lectern_source::{SourceFile, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -35,10 +35,7 @@ struct Lowerer<'a> {
     types: &'a Types,
     dialect: Dialect,
     file: &'a SourceFile,
-    file_index: u32,
     b: Builder<'a>,
-    /// The line of the instructions being emitted.
-    line: u32,
     layouts: Layouts,
     bindings: SecondaryMap<ObjectId, Option<Binding>>,
     /// The bounds of the subtypes that are not static.
@@ -77,7 +74,6 @@ struct Frame {
 }
 
 pub(crate) fn lower(program: &Program, dialect: Dialect, file: &SourceFile, module: &mut Module) {
-    let file_index = module.decls.files.len() as u32;
     module.decls.files.push(file.name.clone());
     // A global cannot hold the place that a renaming stands for.
     let needs_frame = program.subprograms[program.main].is_called
@@ -90,10 +86,8 @@ pub(crate) fn lower(program: &Program, dialect: Dialect, file: &SourceFile, modu
         types: &program.types,
         dialect,
         file,
-        file_index,
         raise: module.decls.routine("ada_raise"),
         b: Builder::new(module),
-        line: 0,
         layouts: Layouts::default(),
         bindings: SecondaryMap::with_capacity(program.objects.len()),
         subtypes: FxHashMap::default(),
@@ -115,69 +109,44 @@ impl Lowerer<'_> {
     fn entry(&mut self) {
         let main = self.function(self.program.main);
         let entry = self.b.module.declare_function("ada_entry", &[], Type::I32);
-        self.b.module.decls.functions[entry].file = self.file_index;
-        self.b.module.decls.entry = Some(entry);
-        self.b.module.decls.on_stack_overflow =
-            Some(self.b.module.decls.routine("ada_stack_overflow"));
-        self.b.module.decls.on_heap_exhausted =
-            Some(self.b.module.decls.routine("ada_heap_exhausted"));
         self.b.begin_function(entry);
+        self.b.make_entry("ada_stack_overflow", "ada_heap_exhausted");
         let handler = self.b.new_block();
         self.b.set_handler(Some(handler));
         self.b.open_scope_catching(Some(0));
         self.b.call(main, &[]);
         self.b.close_scope();
         self.b.set_handler(None);
-        self.call_routine("ada_end_output", &[]);
+        self.b.call_routine("ada_end_output", &[]);
         let success = self.b.i32(0);
         self.b.ret(Some(success));
 
         self.b.switch_to(handler);
         let caught = self.b.op(Opcode::Caught, Type::Any, &[]);
         let occurrence = self.b.op(Opcode::Unbox, Type::I64, &[caught]);
-        let names = self.b.bytes(
-            self.program
-                .exceptions
-                .values()
-                .fold(String::new(), |all, name| all + name + " ")
-                .as_bytes(),
-        );
-        let file = self.b.bytes(self.file.name.as_bytes());
-        self.call_routine("ada_unhandled", &[occurrence, names, file]);
+        let names: String = self.program.exceptions.values().flat_map(|name| [name, " "]).collect();
+        let (names, file) = (self.b.bytes(names.as_bytes()), self.b.file_name());
+        self.b.call_routine("ada_unhandled", &[occurrence, names, file]);
         self.b.end_function();
         if let Some(debug) = self.b.debug() {
             debug.ignores_case = true;
-            debug.exceptions =
-                self.program.exceptions.values().map(|name| name.to_string()).collect();
+            debug.exceptions = self.program.exceptions.values().cloned().collect();
         }
     }
 
-    fn call_routine(&mut self, name: &str, args: &[Value]) -> Value {
-        self.b.call(self.b.module.decls.routine(name), args)
-    }
-
     fn locate(&mut self, span: Span) {
-        let location = self.file.locate_near(span, self.line);
-        self.line = location.line;
-        self.b.locate(location);
+        self.b.locate_span(self.file, span);
     }
 
     fn select(&mut self, condition: Value, yes: Value, no: Value) -> Value {
         self.b.op(Opcode::Select, self.b.type_of(yes), &[condition, yes, no])
     }
 
-    /// Goes on if the condition holds, and otherwise jumps.
-    fn continue_if(&mut self, condition: Value, otherwise: Block) {
-        let next = self.b.new_block();
-        self.b.branch(condition, next, otherwise);
-        self.b.switch_to(next);
-    }
-
     /// Emits code that runs only if the condition holds, or always if there is none.
     fn when(&mut self, condition: Option<Value>, emit: impl FnOnce(&mut Self)) {
         let Some(condition) = condition else { return emit(self) };
         let end = self.b.new_block();
-        self.continue_if(condition, end);
+        self.b.continue_if(condition, end);
         emit(self);
         self.b.continue_in(end);
     }
@@ -189,31 +158,30 @@ impl Lowerer<'_> {
             Some((first, end)) if first + 1 == end => return emit(self, start),
             _ => {}
         }
-        let (head, exit) = (self.b.new_block(), self.b.new_block());
+        let [head, exit] = self.b.new_blocks();
         let index = self.b.add_param(head, Type::I32);
-        self.b.jump(lectern_ir::Edge::new(head, &[start.value]));
+        self.b.jump(Edge::new(head, &[start.value]));
         self.b.switch_to(head);
         let is_inside = self.b.compare(Cond::Lt, index, end.value);
-        self.continue_if(is_inside, exit);
+        self.b.continue_if(is_inside, exit);
         emit(self, Scalar::between(index, 0, i32::MAX.into()));
         let one = self.b.i32(1);
         let next = self.b.binary(Opcode::Add, index, one);
-        self.b.jump(lectern_ir::Edge::new(head, &[next]));
+        self.b.jump(Edge::new(head, &[next]));
         self.b.switch_to(exit);
     }
 
     /// The Boolean value of a test, which `emit` makes by jumping to its first block for true or
     /// to its second for false.
     fn truth(&mut self, emit: impl FnOnce(&mut Self, Block, Block)) -> Scalar {
-        let [yes, no, end] = [(); 3].map(|()| self.b.new_block());
-        let result = self.b.add_param(end, Type::Bool);
+        let [yes, no] = self.b.new_blocks();
+        let meeting = self.b.meeting(Type::Bool);
         emit(self, yes, no);
         for (block, value) in [(yes, true), (no, false)] {
             self.b.switch_to(block);
             let value = self.b.bool(value);
-            self.b.jump(lectern_ir::Edge::new(end, &[value]));
+            self.b.go_to(meeting, value);
         }
-        self.b.switch_to(end);
-        Scalar::between(result, 0, 1)
+        Scalar::between(self.b.arrive(meeting), 0, 1)
     }
 }

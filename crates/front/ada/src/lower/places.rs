@@ -74,14 +74,9 @@ impl Lowerer<'_> {
     pub(super) fn follow(&mut self, access: ExprId) -> Value {
         let object = self.scalar(access).value;
         self.locate(self.program.exprs[access].span);
-        let is_present = self.is_present(object);
+        let is_present = self.b.compare_with_zero(Cond::Ne, object);
         self.check(is_present, Cause::Null);
         object
-    }
-
-    fn is_present(&mut self, object: Value) -> Value {
-        let null = self.b.int(self.b.type_of(object), 0);
-        self.b.compare(Cond::Ne, object, null)
     }
 
     fn designated_place(&mut self, object: Value, ty: TypeId) -> Value {
@@ -113,8 +108,8 @@ impl Lowerer<'_> {
     /// Whether an access value is null, or its array has the bounds that an access subtype asks.
     pub(super) fn designates_subtype(&mut self, object: Value, ty: TypeId) -> Value {
         let test = |this: &mut Self, yes, no| {
-            let is_present = this.is_present(object);
-            this.continue_if(is_present, yes);
+            let is_present = this.b.compare_with_zero(Cond::Ne, object);
+            this.b.continue_if(is_present, yes);
             let array = this.designated_array(object, this.types.followed(ty));
             let fits = this.has_bounds_of(&array.dimensions, ty);
             this.b.branch(fits, yes, no);

@@ -110,7 +110,7 @@ impl Lowerer<'_> {
     /// that were made since its statements began, so code with no handler pays nothing.
     fn handled(&mut self, stmts: &[StmtId], handlers: &Choices<ExceptionId>) {
         let mark = self.has_stack_arrays.then(|| self.b.op(Opcode::StackMark, Type::I64, &[]));
-        let (handler, end) = (self.b.new_block(), self.b.new_block());
+        let [handler, end] = self.b.new_blocks();
         let outer = self.b.set_handler(Some(handler));
         let kinds = handlers.arms.iter().flat_map(|(names, _)| names);
         let named = kinds.fold(0, |set, name| set | 1 << name.as_u32().min(31));

@@ -49,15 +49,14 @@ impl Lowerer<'_> {
         }
         let subprogram = &self.program.subprograms[id];
         if let Body::Library(name) = subprogram.body {
-            return *self.functions[id].insert(self.b.module.decls.routine(name));
+            return *self.functions[id].insert(self.b.routine(name));
         }
         let (params, result) = self.signature(id);
-        let function = self.b.module.declare_function(&subprogram.name, &params, result);
+        let line = self.file.locate(subprogram.span).line;
+        let function = self.b.declare_function(&subprogram.name, &params, result, line);
         let is_nested = id != self.program.main && self.outermost != Some(subprogram.parent);
         let parent = is_nested.then(|| self.function(subprogram.parent));
-        let decl = &mut self.b.module.decls.functions[function];
-        (decl.parent, decl.file, decl.line) =
-            (parent, self.file_index, self.file.locate(subprogram.span).line);
+        self.b.module.decls.functions[function].parent = parent;
         *self.functions[id].insert(function)
     }
 

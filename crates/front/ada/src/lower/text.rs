@@ -24,8 +24,7 @@ impl Lowerer<'_> {
         if self.b.body()[text].op == lectern_ir::Opcode::Bytes {
             return self.string(text);
         }
-        let (null, empty) = (self.zero_of(TypeId::TEXT).value, self.b.bytes(b""));
-        let is_null = self.b.compare(Cond::Eq, text, null);
+        let (is_null, empty) = (self.b.compare_with_zero(Cond::Eq, text), self.b.bytes(b""));
         let data = self.select(is_null, empty, text);
         self.string(data)
     }
@@ -55,16 +54,16 @@ impl Lowerer<'_> {
         match *self.types.kind(ty) {
             TypeKind::Integer { .. } => {
                 let wide = self.resize(scalar, Type::I64);
-                self.call_routine("ada_image_integer", &[wide.value])
+                self.b.call_routine("ada_image_integer", &[wide.value])
             }
             TypeKind::Float { digits } => {
                 let (wide, digits) =
                     (self.resize_float(scalar, Type::F64), self.b.i32(digits as i32));
-                self.call_routine("ada_image_float", &[wide.value, digits])
+                self.b.call_routine("ada_image_float", &[wide.value, digits])
             }
             _ => {
                 let ([table, width], position) = (self.image_table(ty), self.position(scalar));
-                self.call_routine("ada_image_literal", &[table, width, position.value])
+                self.b.call_routine("ada_image_literal", &[table, width, position.value])
             }
         }
     }
@@ -73,31 +72,31 @@ impl Lowerer<'_> {
     pub(super) fn parse(&mut self, text: Value, ty: TypeId, cause: Cause) -> Scalar {
         let (text, failure) = (self.b.view(text), self.occurrence(cause));
         let value = match self.types.kind(ty) {
-            TypeKind::Integer { .. } => self.call_routine("ada_value_integer", &[text, failure]),
+            TypeKind::Integer { .. } => self.b.call_routine("ada_value_integer", &[text, failure]),
             TypeKind::Float { .. } => {
                 let is_single = self.b.bool(self.position_type(ty) == Type::F32);
-                self.call_routine("ada_value_float", &[text, is_single, failure])
+                self.b.call_routine("ada_value_float", &[text, is_single, failure])
             }
             _ => {
                 let [table, width] = self.image_table(ty);
-                self.call_routine("ada_value_literal", &[text, table, width, failure])
+                self.b.call_routine("ada_value_literal", &[text, table, width, failure])
             }
         };
         self.convert(self.unknown(value), ty)
     }
 
     pub(super) fn read(&mut self, item: ExprId) {
-        let (ty, line) = (self.program.type_of(item), self.b.i32(self.line as i32));
+        let (ty, line) = (self.program.type_of(item), self.b.line_number());
         if ty == TypeId::LINE_END {
-            self.call_routine("ada_read_next", &[]);
+            self.b.call_routine("ada_read_next", &[]);
             return;
         }
         let target = self.target(item);
         let scalar = if self.types.base(ty) == TypeId::TEXT {
-            let text = self.call_routine("ada_read_rest", &[line]);
+            let text = self.b.call_routine("ada_read_rest", &[line]);
             self.unknown(text)
         } else {
-            let word = self.call_routine("ada_read_word", &[line]);
+            let word = self.b.call_routine("ada_read_word", &[line]);
             self.parse(word, ty, Cause::BadInput)
         };
         self.store(&target, scalar);
@@ -113,13 +112,13 @@ impl Lowerer<'_> {
         let text = match scalar {
             None => self.b.bytes(b"\n"),
             Some(scalar) if ty == TypeId::INTEGER => {
-                self.call_routine("ada_write_integer", &[scalar.value, width]);
+                self.b.call_routine("ada_write_integer", &[scalar.value, width]);
                 return;
             }
             Some(scalar) if ty == TypeId::TEXT => self.text_array(scalar.value).data,
             Some(scalar) => self.image_of(scalar, ty),
         };
         let pads_left = self.b.bool(ty == TypeId::FLOAT);
-        self.call_routine("ada_write", &[text, width, pads_left]);
+        self.b.call_routine("ada_write", &[text, width, pads_left]);
     }
 }

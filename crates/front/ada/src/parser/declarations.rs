@@ -1,10 +1,10 @@
 //! Declarations of objects, subprograms and packages.
 
-use lectern_source::{Diagnostic, Span};
+use lectern_source::{Diagnostic, Ident, Span};
 
 use super::Parser;
 use crate::ast::{
-    Decl, DeclId, DeclKind, Definition, DefinitionKind, Heading, Ident, Mode, Objects, Package,
+    Decl, DeclId, DeclKind, Definition, DefinitionKind, Heading, Mode, Objects, Package,
 };
 use crate::lexer::Kind;
 
@@ -61,7 +61,7 @@ impl Parser<'_> {
                 return Some(self.simple_declaration(kind, names, start));
             }
         };
-        let span = self.since(start);
+        let span = self.cursor.since(start);
         Some(self.tree.decls.push(Decl { kind, span }))
     }
 
@@ -75,7 +75,7 @@ impl Parser<'_> {
         let is_sound = self.terminator();
         self.is_damaged |= !is_sound && !matches!(kind, DeclKind::Objects { .. });
         let kind = if is_sound { kind } else { DeclKind::Error(names) };
-        let span = self.since(start);
+        let span = self.cursor.since(start);
         self.tree.decls.push(Decl { kind, span })
     }
 

@@ -1,16 +1,14 @@
 //! Type definitions.
 
-use lectern_source::Span;
+use lectern_source::{Ident, Span};
 
 use super::Parser;
-use crate::ast::{
-    Components, Definition, DefinitionId, DefinitionKind, Ident, Objects, VariantPart,
-};
+use crate::ast::{Components, Definition, DefinitionId, DefinitionKind, Objects, VariantPart};
 use crate::lexer::Kind;
 
 impl Parser<'_> {
     pub(super) fn push_definition(&mut self, kind: DefinitionKind, start: Span) -> DefinitionId {
-        let span = self.since(start);
+        let span = self.cursor.since(start);
         self.tree.definitions.push(Definition { kind, span })
     }
 

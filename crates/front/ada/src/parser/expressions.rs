@@ -8,7 +8,7 @@ use crate::lexer::Kind;
 
 impl Parser<'_> {
     pub(super) fn push(&mut self, kind: ExprKind, start: Span) -> ExprId {
-        let span = self.since(start);
+        let span = self.cursor.since(start);
         self.tree.exprs.push(Expr { kind, span })
     }
 

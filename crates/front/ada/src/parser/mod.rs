@@ -9,11 +9,11 @@ mod expressions;
 mod statements;
 
 use lectern_source::{
-    Cursor, Diagnostic, Diagnostics, Extent, Names, SourceFile, Span, Token, TokenKind,
+    Cursor, Diagnostic, Diagnostics, Extent, Ident, Names, SourceFile, Span, Token, TokenKind,
 };
 
 use crate::Dialect;
-use crate::ast::{DeclKind, Ident, Op, Tree};
+use crate::ast::{DeclKind, Op, Tree};
 use crate::lexer::{Kind, word};
 
 pub(crate) struct Parsed {
@@ -61,7 +61,7 @@ pub(crate) fn parse(
         dialect,
         cursor: Cursor::new(tokens),
         tree: Tree::default(),
-        names: Names::new(),
+        names: Names::default(),
         diagnostics,
         is_damaged: false,
         has_abandoned: false,
@@ -182,10 +182,6 @@ impl Parser<'_> {
         self.cursor.peek().span
     }
 
-    fn since(&self, start: Span) -> Span {
-        start.to(self.cursor.previous().span)
-    }
-
     fn at(&self, kind: Kind) -> bool {
         self.cursor.at(kind)
     }
@@ -225,7 +221,7 @@ impl Parser<'_> {
             error = error.help(format!("{} is a reserved word", self.peek().describe()));
         }
         self.report(error);
-        Ident { name: self.names.get_or_intern(""), span: self.span() }
+        Ident { name: self.names.intern(""), span: self.span() }
     }
 
     /// An identifier, or an operator's name in quotes.
@@ -250,7 +246,7 @@ impl Parser<'_> {
         if kind != Kind::Character {
             self.lower_case.make_ascii_lowercase();
         }
-        Ident { name: self.names.get_or_intern(&self.lower_case), span }
+        Ident { name: self.names.intern(&self.lower_case), span }
     }
 
     /// Parses something that can hold its own kind, unless that passes the limit on nesting.
@@ -407,7 +403,7 @@ impl Parser<'_> {
     /// The name after an `end`, which must repeat the construct's own.
     fn closing_name(&mut self, own: Option<Ident>, is_required: bool) {
         let given = matches!(self.peek(), Kind::Name | Kind::String).then(|| self.take_ident());
-        let spell = |ident: Ident| String::from_utf8_lossy(self.file.slice(ident.span));
+        let spell = |ident: Ident| self.file.spell(ident.span);
         let error = match (own, given) {
             (Some(own), Some(given)) if own.name != given.name => {
                 let message = format!("this closes `{}`, not `{}`", spell(own), spell(given));

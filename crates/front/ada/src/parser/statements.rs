@@ -1,9 +1,9 @@
 //! Statements and handlers.
 
-use lectern_source::{Diagnostic, Span};
+use lectern_source::{Diagnostic, Ident, Span};
 
 use super::Parser;
-use crate::ast::{Arm, Block, ExprId, ExprKind, Ident, Scheme, Stmt, StmtId, StmtKind};
+use crate::ast::{Arm, Block, ExprId, ExprKind, Scheme, Stmt, StmtId, StmtKind};
 use crate::lexer::Kind;
 
 impl Parser<'_> {
@@ -23,7 +23,7 @@ impl Parser<'_> {
             if self.cursor.position() == position {
                 self.cursor.advance();
             }
-            let span = self.since(start);
+            let span = self.cursor.since(start);
             stmts.push(self.tree.stmts.push(Stmt { kind, span }));
         }
         if self.is_core()
@@ -175,7 +175,7 @@ impl Parser<'_> {
             let choices: Vec<ExprId> = self.list(Kind::Bar, Self::choice);
             self.expect_landmark(Kind::Arrow);
             let body = self.statements();
-            arms.push(Arm { choices, body, span: self.since(start) });
+            arms.push(Arm { choices, body, span: self.cursor.since(start) });
         }
         arms
     }

@@ -4,7 +4,7 @@
 mod types;
 
 use cranelift_entity::PrimaryMap;
-use lectern_source::{Name, Span};
+use lectern_source::{Name, Span, handles};
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
@@ -12,7 +12,14 @@ pub(crate) use self::types::{Constraint, Field, TypeId, TypeKind, Types};
 use crate::ast::{Mode, Op};
 use crate::exact::Exact;
 
-handles! { ExprId StmtId ObjectId SubprogramId ExceptionId LabelId }
+handles! {
+    pub(crate) ExprId;
+    pub(crate) StmtId;
+    pub(crate) ObjectId;
+    pub(crate) SubprogramId;
+    pub(crate) ExceptionId;
+    pub(crate) LabelId;
+}
 
 #[derive(Default)]
 pub(crate) struct Program {

@@ -4,13 +4,13 @@ use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
 use cranelift_entity::PrimaryMap;
-use lectern_source::Name;
+use lectern_source::{Name, handles};
 use smol_str::SmolStr;
 
 use super::ExprId;
 use crate::exact::Exact;
 
-handles! { TypeId }
+handles! { pub(crate) TypeId; }
 
 pub(crate) struct Types(PrimaryMap<TypeId, TypeData>);
 

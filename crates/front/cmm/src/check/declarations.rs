@@ -1,13 +1,11 @@
 //! Declarations of variables and structs, and the types that they spell.
 
 use cranelift_entity::EntityList;
-use lectern_source::{Span, with_stack};
+use lectern_source::{Ident, Span, with_stack};
 use rustc_hash::FxHashMap;
 
 use super::{Category, Checker, Entity};
-use crate::ast::{
-    Declarator, ExprId, ExprKind, Ident, StmtId, StmtKind, TypeName, TypeSpec, VarId,
-};
+use crate::ast::{Declarator, ExprId, ExprKind, StmtId, StmtKind, TypeName, TypeSpec, VarId};
 use crate::error::Problem;
 use crate::types::Ty;
 

@@ -8,16 +8,13 @@ mod functions;
 mod statements;
 
 use cranelift_entity::SecondaryMap;
-use lectern_source::{Name, Scopes, Span, closest};
+use lectern_source::{Ident, MOST_SUGGESTIONS, Name, Scopes, Span, closest};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Mode;
-use crate::ast::{ExprId, FunctionId, Ident, StmtId, StmtKind, Tree, VarId};
+use crate::ast::{ExprId, FunctionId, StmtId, StmtKind, Tree, VarId};
 use crate::error::{CheckError, Problem};
 use crate::types::{Ty, Types};
-
-/// Looking for a suggestion reads every name in scope, so only the first errors get one.
-const MOST_SUGGESTIONS: usize = 100;
 
 /// What a name stands for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

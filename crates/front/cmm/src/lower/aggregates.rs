@@ -5,7 +5,6 @@ use lectern_source::with_stack;
 use smallvec::SmallVec;
 
 use super::Lowerer;
-use super::library::Routine;
 use super::places::Access;
 use crate::Mode;
 use crate::ast::{ExprId, ExprKind};
@@ -94,8 +93,8 @@ impl Lowerer<'_> {
         if is_long { self.convert(index, Ty::LONG, Ty::INT) } else { index }
     }
 
-    pub(super) fn index_failure(&self, index: Value) -> Routine {
-        if self.b.type_of(index) == Type::I64 { Routine::BadLongIndex } else { Routine::BadIndex }
+    pub(super) fn index_failure(&self, index: Value) -> &'static str {
+        if self.b.type_of(index) == Type::I64 { "fail_long_index" } else { "fail_index" }
     }
 
     /// Gives a place its first value.

@@ -4,7 +4,6 @@ use lectern_ir::{Cond, Edge, Opcode, Type, Value};
 use lectern_source::with_stack;
 
 use super::Lowerer;
-use super::library::Routine;
 use super::places::Access;
 use crate::Mode;
 use crate::arithmetic::{Step, conversion, literal_bits, number_type};
@@ -41,7 +40,7 @@ impl Lowerer<'_> {
     pub(super) fn convert(&mut self, value: Value, from: Ty, to: Ty) -> Value {
         match from {
             _ if from == to => value,
-            Ty::INPUT => self.call_routine(Routine::InputIsGood, &[]),
+            Ty::INPUT => self.b.call_routine("io_input_is_good", &[]),
             _ => conversion(from, to).fold(value, |value, step| self.apply(step, value)),
         }
     }
@@ -54,10 +53,7 @@ impl Lowerer<'_> {
         }
         match step {
             Step::Unary(op, to) => self.b.op(op, to, &[value]),
-            Step::IsNotZero => {
-                let zero = self.b.int(ty, 0);
-                self.b.compare(Cond::Ne, value, zero)
-            }
+            Step::IsNotZero => self.b.compare_with_zero(Cond::Ne, value),
             Step::Negate => {
                 let zero = self.b.int(ty, 0);
                 self.b.binary(Opcode::Sub, zero, value)
@@ -164,12 +160,10 @@ impl Lowerer<'_> {
     pub(super) fn arithmetic(&mut self, op: BinaryOp, ty: Ty, left: Value, right: Value) -> Value {
         let opcode = op.opcode(ty).expect("the checker allowed the operands");
         if matches!(opcode, Opcode::Div | Opcode::Rem)
-            && self.b.body().bits_of(right).is_none_or(|divisor| divisor == 0)
             && self.mode != Mode::Library
+            && let Some(is_not_zero) = self.b.divisor_test(right)
         {
-            let zero = self.zero(ty);
-            let is_not_zero = self.b.compare(Cond::Ne, right, zero);
-            self.check(is_not_zero, Routine::ZeroDivisor, &[]);
+            self.check(is_not_zero, "fail_zero_divisor", &[]);
         }
         self.b.binary(opcode, left, right)
     }
@@ -200,7 +194,7 @@ impl Lowerer<'_> {
 
     /// The value of `&&` or `||`, which is `decisive` without more ado if `left` is.
     fn short_circuit(&mut self, left: ExprId, right: ExprId, decisive: bool) -> Value {
-        let [rest, after] = self.blocks();
+        let [rest, after] = self.b.new_blocks();
         let result = self.b.add_param(after, Type::Bool);
         let early = Edge::new(after, &[self.b.bool(decisive)]);
         let (yes, no) = if decisive { (early, rest.into()) } else { (rest.into(), early) };
@@ -220,45 +214,44 @@ impl Lowerer<'_> {
         ty: Type,
         lower: impl Fn(&mut Self, ExprId) -> Value,
     ) -> Value {
-        let [yes, no, after] = self.blocks();
-        let result = (ty != Type::Void).then(|| self.b.add_param(after, ty));
+        let [yes, no] = self.b.new_blocks();
+        let meeting = self.b.meeting(ty);
         self.branch(condition, yes.into(), no.into());
         for (block, arm) in [yes, no].into_iter().zip(arms) {
             self.b.switch_to(block);
             let value = lower(self, arm);
-            self.b.jump(Edge::new(after, result.and(Some(value)).as_slice()));
+            self.b.go_to(meeting, value);
         }
-        self.b.switch_to(after);
-        result.unwrap_or_else(|| self.nothing())
+        self.b.arrive(meeting)
     }
 
     fn print(&mut self, item: ExprId) {
         let (routine, value) = match self.literal_text(item) {
-            Some(text) => (Routine::WriteBytes, self.b.bytes(text)),
+            Some(text) => ("io_write_bytes", self.b.bytes(text)),
             None => (text_routines(self.type_of(item)).0, self.value(item)),
         };
         self.locate(self.tree[item].span.start);
-        self.call_routine(routine, &[value]);
+        self.b.call_routine(routine, &[value]);
     }
 
     fn read(&mut self, target: ExprId) -> Value {
         let place = self.place(target, Access::Write);
         self.locate(self.tree[target].span.start);
-        let value = self.call_routine(text_routines(self.type_of(target)).1, &[]);
+        let value = self.b.call_routine(text_routines(self.type_of(target)).1, &[]);
         self.b.store(place, value);
         value
     }
 }
 
 /// The routines that print and read a type.
-fn text_routines(ty: Ty) -> (Routine, Routine) {
+fn text_routines(ty: Ty) -> (&'static str, &'static str) {
     match ty {
-        Ty::BOOL => (Routine::WriteBool, Routine::ReadBool),
-        Ty::CHAR => (Routine::WriteChar, Routine::ReadChar),
-        Ty::INT => (Routine::WriteInt, Routine::ReadInt),
-        Ty::LONG => (Routine::WriteLong, Routine::ReadLong),
-        Ty::FLOAT => (Routine::WriteFloat, Routine::ReadFloat),
-        Ty::DOUBLE => (Routine::WriteDouble, Routine::ReadDouble),
-        _ => (Routine::WriteText, Routine::ReadWord),
+        Ty::BOOL => ("io_write_bool", "io_read_bool"),
+        Ty::CHAR => ("io_write_char", "io_read_char"),
+        Ty::INT => ("io_write_i32", "io_read_i32"),
+        Ty::LONG => ("io_write_i64", "io_read_i64"),
+        Ty::FLOAT => ("io_write_f32", "io_read_f32"),
+        Ty::DOUBLE => ("io_write_f64", "io_read_f64"),
+        _ => ("io_write_text", "io_read_word"),
     }
 }

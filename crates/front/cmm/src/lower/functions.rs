@@ -4,10 +4,9 @@
 //! a place that the caller passes first.
 
 use cranelift_entity::EntityList;
-use lectern_ir::{Args, FuncId, Host, Opcode, ShapeKind, Type, Value};
+use lectern_ir::{Args, FuncId, Host, ShapeKind, Type, Value};
 use lectern_source::Span;
 
-use super::library::Routine;
 use super::places::Access;
 use super::{Frame, Lowerer};
 use crate::Mode;
@@ -32,7 +31,7 @@ impl<'a> Lowerer<'a> {
                 Some(definition) if !info.is_nested => self.declare_function(id, definition),
                 None if self.mode == Mode::Library && info.first == id => {
                     let name = self.tree.name(function.ident.name);
-                    self.functions[id] = self.b.module.decls.routine(name);
+                    self.functions[id] = self.b.routine(name);
                 }
                 _ => {}
             }
@@ -54,22 +53,12 @@ impl<'a> Lowerer<'a> {
             self.declare(self.tree.name(ident.name), params, self.result(first), ident.span);
     }
 
-    pub(super) fn declare(
-        &mut self,
-        name: &str,
-        mut params: Vec<Type>,
-        result: Ty,
-        at: Span,
-    ) -> FuncId {
+    fn declare(&mut self, name: &str, mut params: Vec<Type>, result: Ty, at: Span) -> FuncId {
         let mut result_type = self.value_type(result);
         if result.is_aggregate() {
             params.insert(0, std::mem::take(&mut result_type));
         }
-        let (id, line) =
-            (self.b.module.declare_function(name, &params, result_type), self.line_of(at));
-        let declaration = &mut self.b.module.decls.functions[id];
-        (declaration.file, declaration.line) = (self.file_index, line);
-        id
+        self.b.declare_function(name, &params, result_type, self.line_of(at))
     }
 
     /// Lowers a function's body, which `body` emits given the parameters that the source has.
@@ -125,17 +114,11 @@ impl<'a> Lowerer<'a> {
             let span = tree[main].ident.span;
             let id = self.declare("start_program", vec![], Ty::INT, span);
             self.define(id, Ty::INT, |this, _| {
-                let file = this.b.bytes(this.file.name.as_bytes());
-                this.call_routine(Routine::SetFile, &[file]);
+                this.b.start_program();
                 items(this);
                 this.locate(span.start);
                 this.call_main(main);
             });
-            let (stack, heap) =
-                (self.routine(Routine::StackOverflow), self.routine(Routine::HeapExhausted));
-            let decls = &mut self.b.module.decls;
-            (decls.entry, decls.on_stack_overflow, decls.on_heap_exhausted) =
-                (Some(id), Some(stack), Some(heap));
         } else if self.mode == Mode::Fragment && tree.declarators.iter().any(has_initialiser) {
             let id = self.declare("initialise_globals", vec![], Ty::VOID, Span::default());
             self.define(id, Ty::VOID, |this, _| items(this));
@@ -150,7 +133,7 @@ impl<'a> Lowerer<'a> {
             if self.checked.variables[argv].is_used {
                 let count = self.b.call(Host::ArgumentCount.id(), &[]);
                 let arguments = self.stack_array(Ty::STRING, count);
-                self.call_routine(Routine::Arguments, &[arguments]);
+                self.b.call_routine("text_fill_arguments", &[arguments]);
                 return arguments;
             }
             let shape = ShapeKind::Array(self.shapes[Ty::STRING], 0);
@@ -195,7 +178,7 @@ impl<'a> Lowerer<'a> {
             let value = self.value(object);
             self.locate_operator(callee);
             return match self.type_of(object) {
-                Ty::STRING => self.call_routine(Routine::Length, &[value]),
+                Ty::STRING => self.b.call_routine("text_length", &[value]),
                 _ => self.b.length(value),
             };
         }
@@ -228,19 +211,5 @@ impl<'a> Lowerer<'a> {
         values.insert(0, place);
         self.b.call(self.functions[function], &values);
         place
-    }
-
-    /// A zeroed array that lives until its scope is left.
-    pub(super) fn stack_array(&mut self, part: Ty, length: Value) -> Value {
-        let mark = self.b.op(Opcode::StackMark, Type::I64, &[]);
-        self.frame.marks.push(mark);
-        self.b.op(Opcode::StackArray, Type::Slice(self.shapes[part]), &[length])
-    }
-
-    /// Frees the stack arrays after the first `kept`.
-    pub(super) fn release_since(&mut self, kept: usize) {
-        if let Some(&mark) = self.frame.marks.get(kept) {
-            self.b.op(Opcode::StackRelease, Type::Void, &[mark]);
-        }
     }
 }

@@ -3,7 +3,6 @@
 mod aggregates;
 mod expressions;
 mod functions;
-mod library;
 mod places;
 mod statements;
 mod strings;
@@ -12,8 +11,8 @@ mod variables;
 use cranelift_entity::SecondaryMap;
 use lectern_ir::debug::Member;
 use lectern_ir::{
-    Block, Builder, Cond, Field, FuncId, Global, Local, Module, Opcode, Shape, ShapeKind, Type,
-    Value,
+    Args, Block, Builder, Cond, Failure, Field, FuncId, Global, Local, Module, Opcode, Shape,
+    ShapeKind, Type, Value,
 };
 use lectern_source::{SourceFile, Span};
 use rustc_hash::FxHashMap;
@@ -23,19 +22,15 @@ use crate::arithmetic::number_type;
 use crate::ast::{ExprId, FunctionId, StmtId, Tree, VarId};
 use crate::check::{Checked, Effect};
 use crate::types::{Ty, TyKind};
-use library::{ROUTINE_NAMES, TEXT_RECORD};
 use variables::Slot;
 
 struct Lowerer<'a> {
     tree: &'a Tree,
     checked: &'a Checked,
     file: &'a SourceFile,
-    /// The file's index in the module.
-    file_index: u32,
+
     mode: Mode,
     b: Builder<'a>,
-    /// The line of the instructions being emitted.
-    line: u32,
     /// For an array of variable length, the shape of its largest part of fixed size.
     shapes: SecondaryMap<Ty, Shape>,
     fields: SecondaryMap<Ty, Vec<Field>>,
@@ -44,7 +39,6 @@ struct Lowerer<'a> {
     /// The lengths of each array whose rows have variable length, outermost first.
     lengths: FxHashMap<VarId, Vec<Local>>,
     labels: FxHashMap<StmtId, Block>,
-    routines: [Option<FuncId>; ROUTINE_NAMES.len()],
     /// The global that keeps each literal's string once it is built.
     literals: FxHashMap<&'a [u8], Global>,
     /// For each struct, the function that shares its strings.
@@ -71,7 +65,6 @@ pub(crate) fn lower(
     module: &mut Module,
     mode: Mode,
 ) {
-    let file_index = module.decls.files.len() as u32;
     if mode != Mode::Library {
         module.decls.files.push(file.name.clone());
     }
@@ -79,17 +72,14 @@ pub(crate) fn lower(
         tree,
         checked,
         file,
-        file_index,
         mode,
         b: Builder::new(module),
-        line: 0,
         shapes: SecondaryMap::new(),
         fields: SecondaryMap::new(),
         functions: SecondaryMap::new(),
         slots: SecondaryMap::with_capacity(tree.declarators.len()),
         lengths: FxHashMap::default(),
         labels: FxHashMap::default(),
-        routines: [None; ROUTINE_NAMES.len()],
         literals: FxHashMap::default(),
         sharers: FxHashMap::default(),
         frame: Frame::default(),
@@ -108,7 +98,7 @@ impl Lowerer<'_> {
                 (Ty::CHAR, _) => Shape::I8,
                 (Ty::BYTES, _) => types.scalar(Type::Ref(Shape::BYTES)),
                 (Ty::STRING, _) => {
-                    let record = types.record_named(TEXT_RECORD).expect("the library is declared");
+                    let record = types.record_named("text_data").expect("the library is declared");
                     types.scalar(Type::Ref(types.records[record].shape))
                 }
                 _ if ty.is_arithmetic() => types.scalar(number_type(ty)),
@@ -178,9 +168,7 @@ impl Lowerer<'_> {
     /// Places the instructions that follow at this offset of the source.
     fn locate(&mut self, offset: u32) {
         if self.mode != Mode::Library {
-            let location = self.file.locate_near(Span { start: offset, end: offset }, self.line);
-            self.line = location.line;
-            self.b.locate(location);
+            self.b.locate_span(self.file, Span { start: offset, end: offset });
         }
     }
 
@@ -188,10 +176,17 @@ impl Lowerer<'_> {
         self.locate(self.tree[expr].operator);
     }
 
+    /// Ends the program unless a condition holds. The routine gets the line, then `details`.
+    fn check(&mut self, condition: Value, failure: &str, details: &[Value]) {
+        let mut args = Args::from_slice(&[self.b.line_number()]);
+        args.extend_from_slice(details);
+        self.b.check(condition, Failure { function: self.b.routine(failure), args: &args });
+    }
+
     /// Runs `body` for each index below `count`, given the block that goes on to the next index
     /// and the block after the loop.
     fn count_up(&mut self, count: Value, body: impl FnOnce(&mut Self, Value, Block, Block)) {
-        let [test, inside, next, after] = self.blocks();
+        let [test, inside, next, after] = self.b.new_blocks();
         let (counter, zero, one) = (self.b.temporary(Shape::I32), self.b.i32(0), self.b.i32(1));
         self.b.store(counter, zero);
         self.b.continue_in(test);
@@ -205,9 +200,5 @@ impl Lowerer<'_> {
         self.b.store(counter, following);
         self.b.jump(test);
         self.b.switch_to(after);
-    }
-
-    fn blocks<const N: usize>(&mut self) -> [Block; N] {
-        std::array::from_fn(|_| self.b.new_block())
     }
 }

@@ -5,7 +5,6 @@ use lectern_source::with_stack;
 
 use super::Lowerer;
 use super::aggregates::Array;
-use super::library::Routine;
 use super::places::Access;
 use crate::ast::{ExprId, Stmt, StmtId, StmtKind, VarId};
 use crate::types::Ty;
@@ -67,7 +66,7 @@ impl Lowerer<'_> {
             StmtKind::If { .. } => self.if_chain(id),
             StmtKind::While { condition, body } => self.loop_statement(Some(condition), None, body),
             StmtKind::DoWhile { body, condition } => {
-                let [inside, test, after] = self.blocks();
+                let [inside, test, after] = self.b.new_blocks();
                 self.b.continue_in(inside);
                 self.breakable(body, Some(test), after);
                 self.b.continue_in(test);
@@ -130,7 +129,7 @@ impl Lowerer<'_> {
     }
 
     fn loop_statement(&mut self, condition: Option<ExprId>, step: Option<ExprId>, body: StmtId) {
-        let [test, after] = self.blocks();
+        let [test, after] = self.b.new_blocks();
         self.b.continue_in(test);
         if let Some(condition) = condition {
             let inside = self.b.new_block();
@@ -153,7 +152,7 @@ impl Lowerer<'_> {
         let source = if is_text { self.reference(range, ty).into() } else { self.array(range) };
         let count = if is_text {
             let text = self.b.load(source.data);
-            self.call_routine(Routine::Length, &[text])
+            self.b.call_routine("text_length", &[text])
         } else {
             self.length(&source)
         };
@@ -190,7 +189,7 @@ impl Lowerer<'_> {
         }
         let value = self.b.load(element);
         let value = match ty {
-            Ty::STRING => self.call_routine(Routine::Share, &[value]),
+            Ty::STRING => self.b.call_routine("text_share", &[value]),
             _ => self.convert(value, element_ty, ty),
         };
         self.b.store(place, value);

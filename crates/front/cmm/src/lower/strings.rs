@@ -1,12 +1,11 @@
 //! Strings. They are values, but a copy only marks the text as shared, and whoever changes a
 //! shared text makes a copy first. So each string that gets a second holder must pass through
-//! [`Routine::Share`].
+//! the library's `text_share`.
 
-use lectern_ir::{Cond, FuncId, Value};
-use lectern_source::{Span, with_stack};
+use lectern_ir::{Cond, FuncId, Type, Value};
+use lectern_source::with_stack;
 
 use super::Lowerer;
-use super::library::Routine;
 use super::places::{Access, Update};
 use crate::Mode;
 use crate::ast::{BinaryOp, ExprId, ExprKind};
@@ -33,7 +32,7 @@ impl<'a> Lowerer<'a> {
         let global =
             *self.literals.entry(text).or_insert_with(|| decls.declare_global(&name, shape));
         let args = [self.b.global(global), self.b.bytes(text)];
-        self.call_routine(Routine::Literal, &args)
+        self.b.call_routine("text_literal", &args)
     }
 
     /// Whether no variable can change an expression's strings, so that they need not be shared.
@@ -49,7 +48,7 @@ impl<'a> Lowerer<'a> {
         let value = self.value_as(expr, ty);
         // The library works on the records themselves.
         match ty == Ty::STRING && !self.is_fresh(expr) && self.mode != Mode::Library {
-            true => self.call_routine(Routine::Share, &[value]),
+            true => self.b.call_routine("text_share", &[value]),
             false => value,
         }
     }
@@ -78,18 +77,16 @@ impl<'a> Lowerer<'a> {
             return self.append(first, second, self.type_of(right));
         };
         if let Cond::Eq | Cond::Ne = cond {
-            let is_equal = self.call_routine(Routine::Equal, &[first, second]);
+            let is_equal = self.b.call_routine("text_equal", &[first, second]);
             return if cond == Cond::Eq { is_equal } else { self.b.not(is_equal) };
         }
-        let (order, zero) = (self.call_routine(Routine::Compare, &[first, second]), self.b.i32(0));
-        self.b.compare(cond, order, zero)
+        let order = self.b.call_routine("text_compare", &[first, second]);
+        self.b.compare_with_zero(cond, order)
     }
 
     fn append(&mut self, text: Value, piece: Value, ty: Ty) -> Value {
-        self.call_routine(
-            if ty == Ty::CHAR { Routine::AppendChar } else { Routine::Append },
-            &[text, piece],
-        )
+        let routine = if ty == Ty::CHAR { "text_append_char" } else { "text_append" };
+        self.b.call_routine(routine, &[text, piece])
     }
 
     /// Lowers `s += a`, and `s = s + a + b` where it means the same, without copying `s`.
@@ -175,10 +172,8 @@ impl<'a> Lowerer<'a> {
         let mut text = self.b.load(holder);
         let index = self.check_text_index(text, index);
         if access != Access::Read {
-            text = self.call_routine(
-                if access == Access::Write { Routine::Own } else { Routine::Lend },
-                &[text],
-            );
+            let routine = if access == Access::Write { "text_own" } else { "text_lend" };
+            text = self.b.call_routine(routine, &[text]);
             self.b.store(holder, text);
         }
         self.byte_place(text, index)
@@ -187,16 +182,15 @@ impl<'a> Lowerer<'a> {
     /// The empty string gets a check of its own, so that the length is a plain load.
     fn check_text_index(&mut self, text: Value, index: Value) -> Value {
         if self.mode != Mode::Library {
-            let (empty, zero) = (self.zero(Ty::STRING), self.b.i32(0));
-            let is_present = self.b.compare(Cond::Ne, text, empty);
+            let (is_present, zero) = (self.b.compare_with_zero(Cond::Ne, text), self.b.i32(0));
             self.check(is_present, self.index_failure(index), &[index, zero]);
         }
-        let length = self.call_routine(Routine::StoredLength, &[text]);
+        let length = self.b.call_routine("text_stored_length", &[text]);
         self.check_index(index, length)
     }
 
     fn byte_place(&mut self, text: Value, index: Value) -> Value {
-        let bytes = self.call_routine(Routine::Bytes, &[text]);
+        let bytes = self.b.call_routine("text_bytes", &[text]);
         self.b.element(bytes, index)
     }
 
@@ -207,7 +201,7 @@ impl<'a> Lowerer<'a> {
         }
         if ty == Ty::STRING {
             let text = self.b.load(place);
-            let shared = self.call_routine(Routine::Share, &[text]);
+            let shared = self.b.call_routine("text_share", &[text]);
             self.b.store(place, shared);
         } else if let Some(element) = self.checked.types.element(ty) {
             let length = self.b.length(place);
@@ -226,8 +220,8 @@ impl<'a> Lowerer<'a> {
             return id;
         }
         let name = format!("share_strings_of_{}", self.checked.types.name(ty));
-        let id = self.declare(&name, vec![self.reference_type(ty)], Ty::VOID, Span::default());
-        self.b.module.decls.functions[id].line = self.line;
+        let params = [self.reference_type(ty)];
+        let id = self.b.declare_function(&name, &params, Type::Void, self.b.line());
         self.sharers.insert(ty, id);
         let whole = self.b.begin_function(id)[0];
         for (index, &(_, field_ty)) in self.checked.types.fields(ty).iter().enumerate() {

@@ -1,12 +1,11 @@
 //! Where variables live, and what their declarations do.
 
 use lectern_ir::debug::{self, Dimension, Meaning, SourceType};
-use lectern_ir::{FuncId, Global, Local, Shape, Value};
+use lectern_ir::{FuncId, Global, Local, Opcode, Shape, Type, Value};
 use smallvec::SmallVec;
 
 use super::Lowerer;
 use super::aggregates::Array;
-use super::library::Routine;
 use crate::Mode;
 use crate::ast::{Declarator, ExprId, ExprKind, VarId};
 use crate::check::Entity;
@@ -224,8 +223,8 @@ impl Lowerer<'_> {
             };
             let length = self.value_as(size, Ty::LONG);
             self.locate(self.tree[size].span.start);
-            let line = self.b.i32(self.line as i32);
-            total = self.call_routine(Routine::ArraySize, &[line, total, length]);
+            let line = self.b.line_number();
+            total = self.b.call_routine("array_grow_size", &[line, total, length]);
             lengths.push(length);
             part = element;
         }
@@ -241,6 +240,20 @@ impl Lowerer<'_> {
         // The checker lets only zeros initialise rows of variable length.
         if let Some(list) = initialiser.filter(|_| !has_rows) {
             self.initialise(data, whole, list, true);
+        }
+    }
+
+    /// A zeroed array that lives until its scope is left.
+    pub(super) fn stack_array(&mut self, part: Ty, length: Value) -> Value {
+        let mark = self.b.op(Opcode::StackMark, Type::I64, &[]);
+        self.frame.marks.push(mark);
+        self.b.op(Opcode::StackArray, Type::Slice(self.shapes[part]), &[length])
+    }
+
+    /// Frees the stack arrays after the first `kept`.
+    pub(super) fn release_since(&mut self, kept: usize) {
+        if let Some(&mark) = self.frame.marks.get(kept) {
+            self.b.op(Opcode::StackRelease, Type::Void, &[mark]);
         }
     }
 }

@@ -1,13 +1,11 @@
 //! Declarations of variables, functions and structs.
 
 use cranelift_entity::EntityList;
-use lectern_source::{Diagnostic, Span};
+use lectern_source::{Diagnostic, Ident, Span};
 use smallvec::SmallVec;
 
 use super::Parser;
-use crate::ast::{
-    Declarator, ExprId, ExprKind, Function, Ident, StmtKind, TypeName, TypeSpec, VarId,
-};
+use crate::ast::{Declarator, ExprId, ExprKind, Function, StmtKind, TypeName, TypeSpec, VarId};
 use crate::foreign;
 use crate::lexer::Kind;
 use crate::types::Ty;
@@ -65,7 +63,7 @@ impl Parser<'_> {
         };
         let start = self.cursor.advance().span;
         if ty == Ty::LONG && self.cursor.eat(Kind::Double) {
-            self.diagnostics.push(foreign::refusal("long double", self.since(start)));
+            self.diagnostics.push(foreign::refusal("long double", self.cursor.since(start)));
             return Some(TypeName::BuiltIn(Ty::DOUBLE));
         }
         if ty == Ty::LONG {
@@ -82,7 +80,7 @@ impl Parser<'_> {
         let name = self.type_name()?;
         let may_follow = self.kind_at(1).is_name() || self.kind_at(1) == Kind::Ampersand;
         let follows = may_follow && self.cursor.eat(Kind::Const);
-        Some(TypeSpec { name, is_const: leads || follows, span: self.since(start) })
+        Some(TypeSpec { name, is_const: leads || follows, span: self.cursor.since(start) })
     }
 
     /// declaration = struct | function | type declarators
@@ -128,7 +126,7 @@ impl Parser<'_> {
             true => Some(self.initialiser()?),
             false => None,
         };
-        let span = self.since(start);
+        let span = self.cursor.since(start);
         let declarator = Declarator { spec, ident, is_reference, sizes, initialiser, span };
         Some(self.tree.declarators.push(declarator))
     }
@@ -189,14 +187,14 @@ impl Parser<'_> {
             Kind::Comma | Kind::RightParen => self.no_name(spec.span),
             _ => self.new_name()?,
         };
-        let (sizes, span) = (self.sizes(sizes)?, self.since(spec.span));
+        let (sizes, span) = (self.sizes(sizes)?, self.cursor.since(spec.span));
         let initialiser = None;
         let declarator = Declarator { spec, ident, is_reference, sizes, initialiser, span };
         Some(self.tree.declarators.push(declarator))
     }
 
     fn no_name(&mut self, span: Span) -> Ident {
-        Ident { name: self.tree.names.get_or_intern(""), span }
+        Ident { name: self.tree.names.intern(""), span }
     }
 
     /// struct = "struct" NAME "{" { declaration } "}" ( declarators | ";" )

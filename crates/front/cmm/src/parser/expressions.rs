@@ -62,12 +62,12 @@ fn step_operator(kind: Kind) -> BinaryOp {
 impl Parser<'_> {
     /// A node that runs from `start` to the last token consumed.
     pub(super) fn node(&mut self, kind: ExprKind, start: Span) -> ExprId {
-        self.tree.exprs.push(Expr { kind, span: self.since(start), operator: start.start })
+        self.tree.exprs.push(Expr { kind, span: self.cursor.since(start), operator: start.start })
     }
 
     /// A node that begins with its operand `first`.
     fn operation(&mut self, kind: ExprKind, first: ExprId, operator: Span) -> ExprId {
-        let span = self.since(self.tree[first].span);
+        let span = self.cursor.since(self.tree[first].span);
         self.tree.exprs.push(Expr { kind, span, operator: operator.start })
     }
 

@@ -9,11 +9,11 @@ mod statements;
 
 use cranelift_entity::EntityList;
 use lectern_source::{
-    Cursor, Diagnostic, Diagnostics, Name, SourceFile, Span, Token, TokenKind, with_stack,
+    Cursor, Diagnostic, Diagnostics, Ident, Name, SourceFile, Span, Token, TokenKind, with_stack,
 };
 use rustc_hash::FxHashSet;
 
-use crate::ast::{Ident, Tree};
+use crate::ast::Tree;
 use crate::foreign;
 use crate::lexer::Kind;
 
@@ -84,11 +84,6 @@ impl<'a> Parser<'a> {
         self.cursor.nth(ahead).kind
     }
 
-    /// From `start` to the last token consumed.
-    fn since(&self, start: Span) -> Span {
-        start.to(self.cursor.previous().span)
-    }
-
     /// The text of a name or a number.
     fn word(&self, span: Span) -> &'a str {
         str::from_utf8(self.file.slice(span)).expect("names and numbers are ASCII")
@@ -96,7 +91,7 @@ impl<'a> Parser<'a> {
 
     fn intern(&mut self, span: Span) -> Name {
         let word = self.word(span);
-        self.tree.names.get_or_intern(word)
+        self.tree.names.intern(word)
     }
 
     fn starts_line(&self) -> bool {

@@ -14,7 +14,7 @@ enum ForHeader {
 
 impl Parser<'_> {
     pub(super) fn statement_node(&mut self, kind: StmtKind, start: Span) -> StmtId {
-        self.tree.stmts.push(Stmt { kind, span: self.since(start) })
+        self.tree.stmts.push(Stmt { kind, span: self.cursor.since(start) })
     }
 
     /// statements = { label | statement }, up to a closing brace

@@ -1,10 +1,10 @@
 //! The class tree: the basic classes, names, parents and cycles.
 
 use cranelift_entity::SecondaryMap;
-use lectern_source::{Name, Span};
+use lectern_source::{Ident, Name, Span};
 
 use super::{Checker, ErrorKind};
-use crate::ast::{Ident, Symbols, Tree};
+use crate::ast::{Symbols, Tree};
 use crate::program::{Basic, Body, Class, ClassId, Method, Ty};
 
 type Formals = &'static [(&'static str, Ty)];

@@ -1,10 +1,10 @@
 //! The type rule of each expression.
 
-use lectern_source::{Name, Span, closest, with_stack};
+use lectern_source::{MOST_SUGGESTIONS, Name, Span, closest, with_stack};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Checker, Demand, ErrorKind, MOST_SUGGESTIONS, Site};
+use super::{Checker, Demand, ErrorKind, Site};
 use crate::ast::{Binary, Branch, Dispatch, ExprId, ExprKind, Tree, Unary};
 use crate::program::{ClassId, Meaning, Ty};
 

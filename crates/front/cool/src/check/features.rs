@@ -1,9 +1,9 @@
 //! Attributes and methods: their tables, overriding, `Main.main`, and then their declarations.
 
-use lectern_source::{Scopes, Span};
+use lectern_source::{Ident, Scopes, Span};
 
 use super::{Checker, Demand, Departure, ErrorKind, Site};
-use crate::ast::{self, Declaration, Feature, Ident, Tree};
+use crate::ast::{self, Declaration, Feature, Tree};
 use crate::program::{Attribute, AttributeId, Body, Meaning, Method, MethodId, Ty};
 
 impl Checker {

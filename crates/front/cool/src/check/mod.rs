@@ -8,16 +8,13 @@ mod error;
 mod expressions;
 mod features;
 
-use lectern_source::{Name, Scopes, Span};
+use lectern_source::{Ident, Name, Scopes, Span};
 use rustc_hash::FxHashMap;
 
 pub use error::{Demand, Departure, Error, ErrorKind, Site};
 
-use crate::ast::{Ident, Tree};
+use crate::ast::Tree;
 use crate::program::{ClassId, Meaning, MethodId, Program, Ty};
-
-/// A suggestion costs a look at every candidate, so only this many errors get one.
-pub(crate) const MOST_SUGGESTIONS: usize = 100;
 
 /// Checks a whole program. The errors come in the order of the steps.
 pub fn check(mut tree: Tree) -> (Program, Vec<Error>) {

@@ -1,10 +1,12 @@
 //! Static errors: each independent one, once.
 
-use lectern_source::{Diagnostic, Diagnostics, Name, Span, closest};
+use lectern_source::{
+    Diagnostic, Diagnostics, Ident, MOST_SUGGESTIONS, Name, Span, closest, plural,
+};
 use rustc_hash::FxHashSet;
 
-use crate::ast::{Binary, Ident};
-use crate::check::{Demand, Departure, Error, ErrorKind, MOST_SUGGESTIONS, Site};
+use crate::ast::Binary;
+use crate::check::{Demand, Departure, Error, ErrorKind, Site};
 use crate::program::{ClassId, MethodId, Program, Ty};
 
 pub(crate) fn static_errors(program: &Program, errors: &[Error], found: &mut Diagnostics) {
@@ -106,7 +108,7 @@ impl Explainer<'_> {
             }
             ErrorKind::ArgumentCount { method, found, .. } => {
                 let name = self.text(program.methods[method].name.name);
-                let wanted = count(program.methods[method].formals.len(), "argument");
+                let wanted = plural(program.methods[method].formals.len(), "argument");
                 let error = self.say(format!("`{name}` takes {wanted}, but gets {found}"));
                 self.show_method(error, method)
             }
@@ -167,7 +169,7 @@ impl Explainer<'_> {
                 (format!("returns `{found}`"), format!("returns `{original}`"))
             }
             Departure::FormalCount { found } => (
-                format!("has {}", count(found, "parameter")),
+                format!("has {}", plural(found, "parameter")),
                 format!("has {}", method.formals.len()),
             ),
             Departure::Formal { found, original } => {
@@ -227,8 +229,4 @@ fn describe(site: Site) -> &'static str {
         Site::StaticDispatch => "a dispatch with `@`",
         Site::Result(_) | Site::New | Site::Receiver => "this expression",
     }
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

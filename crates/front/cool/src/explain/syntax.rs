@@ -128,7 +128,7 @@ fn syntax_error(file: &SourceFile, tokens: &[Token<Kind>], wanted: Wanted) -> Di
     };
     let seen = match kind {
         Kind::TypeName(_) | Kind::ObjectName(_) | Kind::Int(_) => {
-            format!("`{}`", String::from_utf8_lossy(file.slice(span)))
+            format!("`{}`", file.spell(span))
         }
         _ => kind.describe().to_owned(),
     };

@@ -2,9 +2,9 @@
 
 use lectern_ir::{Cond, Opcode, Shape, Type, Value};
 
+use super::Lowerer;
 use super::classes::Service;
 use super::values::STRING;
-use super::{Lowerer, Routine};
 use crate::ast::{ExprId, ExprKind};
 use crate::program::{Basic, Body, ClassId, Ty};
 
@@ -13,27 +13,27 @@ impl Lowerer<'_> {
     pub(super) fn basic(&mut self, method: Basic, receiver: Value, args: &[Value]) -> Value {
         match method {
             Basic::Abort => {
-                self.fail_for_class(Routine::Abort, receiver);
+                self.fail_for_class("fail_cool_abort", receiver);
                 self.default_value(Ty::OBJECT)
             }
             Basic::TypeName => self.class_name(receiver),
             Basic::Copy => self.copy(receiver),
             Basic::OutString | Basic::OutInt => {
                 let routine =
-                    if method == Basic::OutInt { Routine::WriteInt } else { Routine::WriteString };
-                self.call(routine, args);
+                    if method == Basic::OutInt { "io_write_i32" } else { "io_write_bytes" };
+                self.b.call_routine(routine, args);
                 receiver
             }
-            Basic::InString => self.call(Routine::ReadString, &[]),
-            Basic::InInt => self.call(Routine::ReadInt, &[]),
+            Basic::InString => self.b.call_routine("io_read_cool_string", &[]),
+            Basic::InInt => self.b.call_routine("io_read_cool_int", &[]),
             Basic::Length => self.b.length(receiver),
-            Basic::Concat => self.call(Routine::Concat, &[receiver, args[0]]),
+            Basic::Concat => self.b.call_routine("cool_concat", &[receiver, args[0]]),
             Basic::Substr => {
                 let range @ [text, start, count] = self.checked_range(receiver, args[0], args[1]);
                 self.uses_characters = true;
                 match self.b.body().bits_of(count) {
-                    Some(1) => self.call(Routine::Character, &[text, start]),
-                    _ => self.call(Routine::Substr, &range),
+                    Some(1) => self.b.call_routine("cool_character", &[text, start]),
+                    _ => self.b.call_routine("cool_substr", &range),
                 }
             }
         }
@@ -93,11 +93,11 @@ impl Lowerer<'_> {
         let is_one_byte = self.b.body().bits_of(count) == Some(1);
         let starts_inside =
             self.b.compare(if is_one_byte { Cond::ULt } else { Cond::ULe }, start, length);
-        self.check(starts_inside, Routine::BadSubstr, &[start, count, length]);
+        self.check(starts_inside, "fail_cool_substr", &[start, count, length]);
         if !is_one_byte {
             let room = self.b.binary(Opcode::Sub, length, start);
             let ends_inside = self.b.compare(Cond::ULe, count, room);
-            self.check(ends_inside, Routine::BadSubstr, &[start, count, length]);
+            self.check(ends_inside, "fail_cool_substr", &[start, count, length]);
         }
         [text, start, count]
     }
@@ -112,15 +112,12 @@ impl Lowerer<'_> {
         };
         let [text, start, count] = range;
         match self.literal(other) {
-            Some([]) => {
-                let zero = self.b.i32(0);
-                self.b.compare(Cond::Eq, count, zero)
-            }
+            Some([]) => self.b.compare_with_zero(Cond::Eq, count),
             Some(&[byte]) => {
                 let byte = self.b.i32((byte as i8).into());
-                self.call(Routine::PartIsByte, &[text, start, count, byte])
+                self.b.call_routine("cool_part_is_byte", &[text, start, count, byte])
             }
-            _ => self.call(Routine::PartEquals, &[text, start, count, other_value]),
+            _ => self.b.call_routine("cool_part_equals", &[text, start, count, other_value]),
         }
     }
 

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use lectern_ir::{Block, Opcode, Shape, Type, Value};
 
-use super::{Lowerer, Routine};
+use super::Lowerer;
 use crate::ast::{Branch, ExprId};
 use crate::program::ClassId;
 
@@ -19,7 +19,7 @@ impl Lowerer<'_> {
         let (program, anchor) = (self.program, self.program.tree[id].anchor);
         let (value, known) = (self.expr(subject), self.class_of(program.types[subject]));
         self.locate(anchor);
-        self.check_not_void(value, Routine::VoidCase);
+        self.check_not_void(value, "fail_cool_case");
 
         let mut branches: Vec<(ClassId, Branch)> = (branches.iter())
             .map(|&branch| (self.class_of(program.variable_types[branch.variable]), branch))
@@ -31,7 +31,7 @@ impl Lowerer<'_> {
             (subtree.end, Reverse(subtree.start))
         });
 
-        let meeting = self.meeting(form);
+        let meeting = self.b.meeting(form);
         for (class, Branch { variable, body }) in branches {
             let next = (!program.inherits(known, class)).then(|| self.b.new_block());
             let ty = self.type_of(program.variable_types[variable]);
@@ -43,13 +43,13 @@ impl Lowerer<'_> {
                 None => self.widen(value, ty),
             };
             let result = self.in_scope_of(variable, bound, body, form);
-            self.go_to(meeting, result);
-            let Some(next) = next else { return self.arrive(meeting) };
+            self.b.go_to(meeting, result);
+            let Some(next) = next else { return self.b.arrive(meeting) };
             self.b.switch_to(next);
             self.locate(anchor);
         }
-        self.fail_for_class(Routine::NoMatch, value);
-        self.arrive(meeting)
+        self.fail_for_class("fail_cool_match", value);
+        self.b.arrive(meeting)
     }
 
     /// Goes on only if the value has this class or an heir of it.
@@ -57,18 +57,12 @@ impl Lowerer<'_> {
         let holds = match class {
             ClassId::INT | ClassId::BOOL => {
                 let is_integer = self.b.op(Opcode::IsInt, Type::Bool, &[value]);
-                self.require(is_integer, otherwise);
+                self.b.continue_if(is_integer, otherwise);
                 self.stands_for(value, class)
             }
             ClassId::STRING => self.b.is_instance(value, Shape::BYTES),
             _ => self.b.is_instance(value, self.layouts[class].shape),
         };
-        self.require(holds, otherwise);
-    }
-
-    fn require(&mut self, condition: Value, otherwise: Block) {
-        let rest = self.b.new_block();
-        self.b.branch(condition, rest, otherwise);
-        self.b.switch_to(rest);
+        self.b.continue_if(holds, otherwise);
     }
 }

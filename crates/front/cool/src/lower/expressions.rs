@@ -3,8 +3,8 @@
 use lectern_ir::{Args, Cond, Opcode, Type, Value};
 use lectern_source::with_stack;
 
+use super::Lowerer;
 use super::classes::Service;
-use super::{Lowerer, Routine};
 use crate::ast::{Binary, Dispatch, ExprId, ExprKind, Unary, VariableId};
 use crate::program::{Body, Meaning, MethodId, Ty};
 
@@ -174,10 +174,8 @@ impl Lowerer<'_> {
     }
 
     fn divide(&mut self, op: Opcode, dividend: Value, divisor: Value) -> Value {
-        if self.b.body().bits_of(divisor).is_none_or(|divisor| divisor == 0) {
-            let zero = self.b.i32(0);
-            let is_nonzero = self.b.compare(Cond::Ne, divisor, zero);
-            self.check(is_nonzero, Routine::ZeroDivisor, &[]);
+        if let Some(is_not_zero) = self.b.divisor_test(divisor) {
+            self.check(is_not_zero, "fail_cool_divisor", &[]);
         }
         self.b.binary(op, dividend, divisor)
     }
@@ -199,7 +197,7 @@ impl Lowerer<'_> {
     }
 
     fn while_loop(&mut self, test: ExprId, body: ExprId) {
-        let [head, inside, after] = [(); 3].map(|()| self.b.new_block());
+        let [head, inside, after] = self.b.new_blocks();
         self.b.continue_in(head);
         let condition = self.expr(test);
         self.b.branch(condition, inside, after);
@@ -223,7 +221,7 @@ impl Lowerer<'_> {
         let mut operands: Args = args.map(|(&arg, &(_, ty))| self.expr_as(arg, ty)).collect();
         operands.insert(0, self.expr(dispatch.receiver));
         self.locate(self.program.tree[id].anchor);
-        self.check_not_void(operands[0], Routine::VoidDispatch);
+        self.check_not_void(operands[0], "fail_cool_dispatch");
         operands
     }
 

@@ -11,9 +11,7 @@ mod values;
 
 use cranelift_entity::SecondaryMap;
 use lectern_ir::debug::{Meaning, SourceType};
-use lectern_ir::{
-    Args, Block, Builder, Edge, Failure, Field, FuncId, Local, Method, Module, Type, Value,
-};
+use lectern_ir::{Args, Builder, Failure, Field, FuncId, Local, Method, Module, Type, Value};
 use lectern_source::Span;
 
 use crate::Places;
@@ -27,7 +25,6 @@ pub fn lower(program: &Program, places: &dyn Places, module: &mut Module) {
     let mut lowerer = Lowerer {
         program,
         places,
-        routines: Routine::NAMES.map(|name| module.decls.routine(name)),
         b: Builder::new(module),
         layouts: SecondaryMap::new(),
         fields: SecondaryMap::new(),
@@ -39,7 +36,6 @@ pub fn lower(program: &Program, places: &dyn Places, module: &mut Module) {
         class: ClassId::OBJECT,
         this: Value::default(),
         file: None,
-        line: 0,
     };
     lowerer.declare_classes();
     for &class in &program.preorder {
@@ -54,36 +50,10 @@ pub fn lower(program: &Program, places: &dyn Places, module: &mut Module) {
     lowerer.define_services();
 }
 
-macro_rules! routines {
-    ($($routine:ident $name:literal)*) => {
-        /// The library's functions that lowered code calls.
-        #[derive(Clone, Copy)]
-        enum Routine { $($routine),* }
-
-        impl Routine {
-            const NAMES: [&str; [$($name),*].len()] = [$($name),*];
-        }
-    };
-}
-
-routines! {
-    WriteString "io_write_bytes"  WriteInt "io_write_i32"
-    ReadString "io_read_cool_string"  ReadInt "io_read_cool_int"
-    Concat "cool_concat"  Substr "cool_substr"
-    Character "cool_character"  MakeCharacters "cool_make_characters"
-    PartEquals "cool_part_equals"  PartIsByte "cool_part_is_byte"
-    VoidDispatch "fail_cool_dispatch"  VoidCase "fail_cool_case"  NoMatch "fail_cool_match"
-    Abort "fail_cool_abort"  ZeroDivisor "fail_cool_divisor"  BadSubstr "fail_cool_substr"
-    SetFile "error_set_file"
-    StackOverflow "fail_stack_overflow"  HeapExhausted "fail_heap_exhausted"
-    UnplacedStackOverflow "fail_cool_stack"  UnplacedHeapExhausted "fail_cool_heap"
-}
-
 struct Lowerer<'a> {
     program: &'a Program,
     places: &'a dyn Places,
     b: Builder<'a>,
-    routines: [FuncId; Routine::NAMES.len()],
     layouts: SecondaryMap<ClassId, Layout>,
     fields: SecondaryMap<AttributeId, Field>,
     /// None for a basic method that nothing overrides, which is expanded wherever it is called.
@@ -99,7 +69,6 @@ struct Lowerer<'a> {
     this: Value,
     /// The name of its file, once a check has needed it.
     file: Option<Value>,
-    line: u32,
 }
 
 impl Lowerer<'_> {
@@ -124,7 +93,7 @@ impl Lowerer<'_> {
         let params = self.b.begin_function(function);
         self.this = params.first().copied().unwrap_or_default();
         (self.class, self.file) = (class, None);
-        self.line = self.b.module.decls.functions[function].line;
+
         params
     }
 
@@ -158,25 +127,19 @@ impl Lowerer<'_> {
         let class = self.program.methods[main].class;
         let entry = self.declare_function("main", &[], Type::I32, self.program.class_span(class));
         self.begin(entry, class);
-        let file = self.file_name();
-        self.call(Routine::SetFile, &[file]);
+        self.b.start_program();
+        // The usual routines learn only a line, which among several files would mislead.
+        if self.b.module.decls.files.len() > 1 {
+            self.b.make_entry("fail_cool_stack", "fail_cool_heap");
+        }
         if self.uses_characters {
-            self.call(Routine::MakeCharacters, &[]);
+            self.b.call_routine("cool_make_characters", &[]);
         }
         let object = self.new_object(class);
         self.b.call(self.functions[main].expect("`main` has a body"), &[object]);
         let success = self.b.i32(0);
         self.b.ret(Some(success));
         self.b.end_function();
-
-        let decls = &mut self.b.module.decls;
-        let failures = match decls.files.len() {
-            1 => [Routine::StackOverflow, Routine::HeapExhausted],
-            _ => [Routine::UnplacedStackOverflow, Routine::UnplacedHeapExhausted],
-        };
-        decls.entry = Some(entry);
-        [decls.on_stack_overflow, decls.on_heap_exhausted] =
-            failures.map(|routine| Some(self.routines[routine as usize]));
     }
 
     fn bind(&mut self, variable: VariableId, value: Value) {
@@ -200,32 +163,19 @@ impl Lowerer<'_> {
     }
 
     fn locate(&mut self, span: Span) {
-        let location = self.places.locate(span, self.line);
-        self.line = location.line;
-        self.b.locate(location);
-    }
-
-    fn call(&mut self, routine: Routine, args: &[Value]) -> Value {
-        self.b.call(self.routines[routine as usize], args)
-    }
-
-    fn file_name(&mut self) -> Value {
-        self.file.unwrap_or_else(|| {
-            let decls = &self.b.module.decls;
-            let name = decls.files[decls.functions[self.b.body().id].file as usize].clone();
-            *self.file.insert(self.b.bytes(name.as_bytes()))
-        })
+        self.b.locate(self.places.locate(span, self.b.line()));
     }
 
     /// Stops the program with a run-time error on the current line unless `condition` holds.
-    fn check(&mut self, condition: Value, failure: Routine, details: &[Value]) {
-        let mut args = Args::from_slice(&[self.file_name(), self.b.i32(self.line as i32)]);
+    fn check(&mut self, condition: Value, failure: &str, details: &[Value]) {
+        let file = *self.file.get_or_insert_with(|| self.b.file_name());
+        let mut args = Args::from_slice(&[file, self.b.line_number()]);
         args.extend_from_slice(details);
-        self.b.check(condition, Failure { function: self.routines[failure as usize], args: &args });
+        self.b.check(condition, Failure { function: self.b.routine(failure), args: &args });
     }
 
     /// Stops the program with a run-time error that names the class of `value`.
-    fn fail_for_class(&mut self, failure: Routine, value: Value) {
+    fn fail_for_class(&mut self, failure: &str, value: Value) {
         let (name, never) = (self.class_name(value), self.b.bool(false));
         self.check(never, failure, &[name]);
         self.b.unreachable();
@@ -239,36 +189,15 @@ impl Lowerer<'_> {
         if_true: impl FnOnce(&mut Self) -> Value,
         if_false: impl FnOnce(&mut Self) -> Value,
     ) -> Value {
-        let [yes, no] = [(); 2].map(|()| self.b.new_block());
-        let meeting = self.meeting(ty);
+        let [yes, no] = self.b.new_blocks();
+        let meeting = self.b.meeting(ty);
         self.b.branch(condition, yes, no);
         self.b.switch_to(yes);
         let value = if_true(self);
-        self.go_to(meeting, value);
+        self.b.go_to(meeting, value);
         self.b.switch_to(no);
         let value = if_false(self);
-        self.go_to(meeting, value);
-        self.arrive(meeting)
+        self.b.go_to(meeting, value);
+        self.b.arrive(meeting)
     }
-
-    /// A block where the arms of a choice meet with a value of this type, or with none if void.
-    fn meeting(&mut self, ty: Type) -> Meeting {
-        let block = self.b.new_block();
-        Meeting { block, value: (ty != Type::Void).then(|| self.b.add_param(block, ty)) }
-    }
-
-    fn go_to(&mut self, meeting: Meeting, value: Value) {
-        self.b.jump(Edge::new(meeting.block, meeting.value.and(Some(value)).as_slice()));
-    }
-
-    fn arrive(&mut self, meeting: Meeting) -> Value {
-        self.b.switch_to(meeting.block);
-        meeting.value.unwrap_or_default()
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Meeting {
-    block: Block,
-    value: Option<Value>,
 }

@@ -11,7 +11,7 @@
 
 use lectern_ir::{Cond, Opcode, Shape, Type, Value};
 
-use super::{Lowerer, Routine};
+use super::Lowerer;
 use crate::program::{ClassId, Ty};
 
 pub(super) const STRING: Type = Type::Ref(Shape::BYTES);
@@ -92,8 +92,8 @@ impl Lowerer<'_> {
     /// Whether an Object that holds an integer stands for an Int, or else for a Bool.
     pub(super) fn stands_for(&mut self, object: Value, class: ClassId) -> Value {
         let contents = self.b.op(Opcode::Unbox, Type::I64, &[object]);
-        let (tag, zero) = (self.with_one(Opcode::And, contents), self.b.int(Type::I64, 0));
-        self.b.compare(if class == ClassId::INT { Cond::Eq } else { Cond::Ne }, tag, zero)
+        let tag = self.with_one(Opcode::And, contents);
+        self.b.compare_with_zero(if class == ClassId::INT { Cond::Eq } else { Cond::Ne }, tag)
     }
 
     pub(super) fn compare_with_void(&mut self, cond: Cond, value: Value) -> Value {
@@ -102,14 +102,11 @@ impl Lowerer<'_> {
             _ if value == self.this || self.b.body()[value].op == Opcode::New => {
                 self.b.bool(cond == Cond::Ne)
             }
-            ty => {
-                let void = self.b.int(ty, 0);
-                self.b.compare(cond, value, void)
-            }
+            _ => self.b.compare_with_zero(cond, value),
         }
     }
 
-    pub(super) fn check_not_void(&mut self, value: Value, failure: Routine) {
+    pub(super) fn check_not_void(&mut self, value: Value, failure: &str) {
         let is_present = self.compare_with_void(Cond::Ne, value);
         if self.b.body().bits_of(is_present).is_none() {
             self.check(is_present, failure, &[]);
@@ -129,7 +126,7 @@ impl Lowerer<'_> {
         let by_content = |this: &mut Self| {
             let [left, right] = [left, right].map(|side| this.narrow(side, STRING));
             let [text, start, count] = this.whole(left);
-            this.call(Routine::PartEquals, &[text, start, count, right])
+            this.b.call_routine("cool_part_equals", &[text, start, count, right])
         };
         self.choose(are_strings, Type::Bool, by_content, |this| {
             this.b.compare(Cond::Eq, left, right)

@@ -1,9 +1,9 @@
 //! Expressions, by precedence climbing.
 
-use lectern_source::{Span, Token, with_stack};
+use lectern_source::{Ident, Span, Token, with_stack};
 
 use super::{Failed, Parsed, Parser, Recovery, SyntaxError, Wanted};
-use crate::ast::{Binary, Branch, Dispatch, Expr, ExprId, ExprKind, Ident, Unary};
+use crate::ast::{Binary, Branch, Dispatch, Expr, ExprId, ExprKind, Unary};
 use crate::lexer::Kind;
 
 /// How tightly an operator binds.
@@ -220,6 +220,6 @@ impl Parser<'_> {
 
     /// Adds a node that ends with the token last consumed.
     pub(super) fn push(&mut self, kind: ExprKind, start: Span, anchor: Span) -> ExprId {
-        self.tree.exprs.push(Expr { kind, span: start.to(self.cursor.previous().span), anchor })
+        self.tree.exprs.push(Expr { kind, span: self.cursor.since(start), anchor })
     }
 }

@@ -1,7 +1,9 @@
 //! Code as a handout prints it, with no class around it.
 
+use lectern_source::Ident;
+
 use super::{Parsed, Parser};
-use crate::ast::{Class, ExprKind, Feature, Ident, Method};
+use crate::ast::{Class, ExprKind, Feature, Method};
 use crate::lexer::Kind;
 
 impl Parser<'_> {
@@ -26,7 +28,7 @@ impl Parser<'_> {
             let body = self.push(ExprKind::Block(exprs.into()), at, at);
             features.push(Feature::Method(Method { name: method, formals: vec![], result, body }));
         }
-        Ok(Class { name, parent, features, span: start.to(self.cursor.previous().span) })
+        Ok(Class { name, parent, features, span: self.cursor.since(start) })
     }
 
     /// A colon tells `x : T`, `f() : T` and `f(x : T)` from a variable and a dispatch.

@@ -6,9 +6,9 @@
 mod expressions;
 mod fragment;
 
-use lectern_source::{Cursor, Name, Span, Token};
+use lectern_source::{Cursor, Ident, Name, Span, Token};
 
-use crate::ast::{Attribute, Class, Declaration, ExprId, Feature, Ident, Method, Tree, VariableId};
+use crate::ast::{Attribute, Class, Declaration, ExprId, Feature, Method, Tree, VariableId};
 use crate::lexer::Kind;
 
 /// An error is taken for an effect of the previous one until this many tokens have been accepted.

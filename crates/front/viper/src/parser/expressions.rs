@@ -1,9 +1,9 @@
 //! Expressions, by precedence climbing.
 
-use lectern_source::{Span, Token};
+use lectern_source::{Ident, Span, Token};
 
 use super::Parser;
-use crate::ast::{Expr, ExprId, ExprKind, Ident, Operator};
+use crate::ast::{Expr, ExprId, ExprKind, Operator};
 use crate::lexer::Kind;
 
 /// A binary operator, and how tightly it binds. All group to the left.
@@ -34,7 +34,7 @@ impl Parser<'_> {
         while let Some((op, power)) = operator(self.kind()).filter(|&(_, power)| power > floor) {
             let anchor = self.cursor.advance().span;
             let kind = ExprKind::Binary(op, left, self.binary(power)?);
-            left = self.tree.exprs.push(Expr { kind, span: self.since(start), anchor });
+            left = self.tree.exprs.push(Expr { kind, span: self.cursor.since(start), anchor });
         }
         Some(left)
     }
@@ -64,7 +64,7 @@ impl Parser<'_> {
             }
             _ => return self.expected("an expression"),
         };
-        Some(self.tree.exprs.push(Expr { kind, span: self.since(span), anchor: span }))
+        Some(self.tree.exprs.push(Expr { kind, span: self.cursor.since(span), anchor: span }))
     }
 
     fn literal(&mut self, kind: ExprKind) -> ExprKind {

@@ -8,10 +8,10 @@ mod recovery;
 mod statements;
 
 use lectern_source::{
-    Cursor, Diagnostic, Diagnostics, Extent, SourceFile, Span, Token, with_stack,
+    Cursor, Diagnostic, Diagnostics, Extent, Ident, SourceFile, Span, Token, with_stack,
 };
 
-use crate::ast::{Block, Function, Ident, Tree, Type, VarId, Variable};
+use crate::ast::{Block, Function, Tree, Type, VarId, Variable};
 use crate::lexer::{self, Kind};
 use statements::Place;
 
@@ -99,7 +99,7 @@ impl<'a> Parser<'a> {
             params,
             result,
             body,
-            span: self.since(keyword),
+            span: self.cursor.since(keyword),
         });
     }
 
@@ -129,7 +129,7 @@ impl<'a> Parser<'a> {
         let ident = self.name()?;
         self.expect(Kind::Colon)?;
         let ty = self.value_type()?;
-        Some(self.tree.variables.push(Variable { ident, ty, span: self.since(ident.span) }))
+        Some(self.tree.variables.push(Variable { ident, ty, span: self.cursor.since(ident.span) }))
     }
 
     /// type = "int" | "bool" | "str"
@@ -159,16 +159,11 @@ impl<'a> Parser<'a> {
         }
         self.expect(Kind::Name)?;
         let word = self.word(span);
-        Some(Ident { name: self.tree.names.get_or_intern(word), span })
+        Some(Ident { name: self.tree.names.intern(word), span })
     }
 
     fn kind(&self) -> Kind {
         self.cursor.peek().kind
-    }
-
-    /// From `start` to the last token consumed.
-    fn since(&self, start: Span) -> Span {
-        start.to(self.cursor.previous().span)
     }
 
     /// The text of a name, a number or a symbol.

@@ -222,7 +222,7 @@ impl Parser<'_> {
             let has_brace = || self.file.slice(token.span).iter().any(|byte| b"{}".contains(byte));
             if token.kind == Kind::Name {
                 let word = self.word(token.span);
-                self.tree.skipped_names.insert(self.tree.names.get_or_intern(word));
+                self.tree.skipped_names.insert(self.tree.names.intern(word));
             } else if token.kind == Kind::OpenText && has_brace() {
                 // The string has swallowed a brace, so the blocks no longer match.
                 return self.give_up_function();

@@ -36,7 +36,7 @@ impl Parser<'_> {
                 statements.push(self.statement(place));
             }
         }
-        Block { statements, span: self.since(open) }
+        Block { statements, span: self.cursor.since(open) }
     }
 
     fn inner_block(&mut self) -> Block {
@@ -54,7 +54,7 @@ impl Parser<'_> {
             (Kind::Return, _) => self.return_statement(place),
             _ => self.terminated_expr(start).map_or(StmtKind::Error, StmtKind::Expr),
         };
-        self.tree.statements.push(Stmt { kind, span: self.since(first) })
+        self.tree.statements.push(Stmt { kind, span: self.cursor.since(first) })
     }
 
     /// declaration = type ID "=" expr ";"
@@ -65,7 +65,8 @@ impl Parser<'_> {
             self.skip_statement(start);
             return StmtKind::Error;
         };
-        let variable = self.tree.variables.push(Variable { ident, ty, span: self.since(keyword) });
+        let variable =
+            self.tree.variables.push(Variable { ident, ty, span: self.cursor.since(keyword) });
         let value = if self.cursor.eat(Kind::Equal) {
             self.terminated_expr(start)
         } else {

@@ -47,8 +47,7 @@ pub(super) fn read(file: &SourceFile, dump: &mut Dump) -> Result<Vec<Token<Kind>
         };
         tokens.push(Token { kind, span });
     }
-    let end = file.span(file.text.len()..file.text.len());
-    tokens.push(Token { kind: Kind::End, span: end });
+    tokens.push(Token { kind: Kind::End, span: file.whole().after() });
     Ok(tokens)
 }
 
