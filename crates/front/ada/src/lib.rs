@@ -63,23 +63,18 @@ pub fn show(
 ) -> Option<Outline> {
     if let Stage::Symbols | Stage::Typed = stage {
         let (file, tree, checked) = analyse(sources, dialect, Extent::Fragment, diagnostics)?;
-        let outline = if stage == Stage::Symbols {
-            show::symbols(&checked)
-        } else {
-            show::tree(&tree, file, Some(&checked))
-        };
-        return Some(outline);
+        return Some(match stage {
+            Stage::Symbols => show::symbols(&checked),
+            _ => show::tree(&tree, file, Some(&checked)),
+        });
     }
     let file = sources.only_file(ONE_FILE, diagnostics)?;
     let tokens = lexer::tokenize(file, dialect, diagnostics);
     if stage == Stage::Tokens {
         return Some(dump_tokens(file, &tokens));
     }
-    let outline = show::tree(
-        &parser::parse(file, &tokens, dialect, Extent::Fragment, diagnostics).tree,
-        file,
-        None,
-    );
+    let parsed = parser::parse(file, &tokens, dialect, Extent::Fragment, diagnostics);
+    let outline = show::tree(&parsed.tree, file, None);
     Some(if stage == Stage::Cst { outline.with_tokens(file, &tokens) } else { outline })
 }
 
@@ -112,12 +107,10 @@ fn analyse<'a>(
 impl Dialect {
     /// The error for a feature of full Ada that this dialect does not have.
     fn lacks(self, span: Span, feature: &str) -> Diagnostic {
-        Diagnostic::error(
-            span,
-            match self {
-                Dialect::AdaCs => format!("{feature} is not part of Ada/CS"),
-                Dialect::Core => format!("{feature} is outside the Ada core that lectern supports"),
-            },
-        )
+        let message = match self {
+            Dialect::AdaCs => format!("{feature} is not part of Ada/CS"),
+            Dialect::Core => format!("{feature} is outside the Ada core that lectern supports"),
+        };
+        Diagnostic::error(span, message)
     }
 }

@@ -75,6 +75,13 @@ pub(crate) fn conversion(from: Ty, to: Ty) -> impl Iterator<Item = Step> {
     [steps[0], if narrows { step(Opcode::Sext8) } else { steps[1] }].into_iter().flatten()
 }
 
+/// Takes those steps on a constant.
+pub(crate) fn convert_bits(bits: i64, from: Ty, to: Ty) -> i64 {
+    conversion(from, to)
+        .fold((number_type(from), bits), |(ty, bits), step| step.evaluate(ty, bits))
+        .1
+}
+
 impl UnaryOp {
     /// What it does to an operand that has been converted to the result's type.
     pub(crate) fn step(self, ty: Ty) -> Option<Step> {

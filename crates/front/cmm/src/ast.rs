@@ -107,7 +107,7 @@ pub(crate) enum ExprKind {
     Paren(ExprId),
     Unary(UnaryOp, ExprId),
     /// `++` or `--`.
-    Step {
+    Increment {
         op: BinaryOp,
         target: ExprId,
         is_prefix: bool,

@@ -1,11 +1,11 @@
-//! What the checker can find wrong, as values that any format can render.
+//! What the checker can find wrong, and the words for it.
 
 use lectern_source::{Diagnostic, Span, plural};
 
 use crate::foreign;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct CheckError {
+pub(crate) struct CheckError {
     pub problem: Problem,
     pub span: Span,
     /// The declaration or label that it conflicts with.
@@ -14,7 +14,7 @@ pub struct CheckError {
 
 /// Names and types are spelt as in the source.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Problem {
+pub(crate) enum Problem {
     #[error("`{name}` is not declared")]
     Undeclared { name: String, suggestion: Option<String> },
     #[error("`{0}` is used before it is declared")]

@@ -18,7 +18,7 @@ use lectern_source::{Diagnostic, Diagnostics, Outline, SourceFile, Sources, Stag
 
 use ast::Tree;
 use check::Checked;
-pub use error::{CheckError, Problem};
+
 use show::Detail;
 
 const ONE_FILE: &str = "a C-- program is a single file";

@@ -185,7 +185,7 @@ impl Printer<'_> {
             | ExprKind::String(_) => ("literal", text(), vec![]),
             ExprKind::Name(_) => ("name", text(), vec![]),
             ExprKind::Unary(op, operand) => ("prefix", op.symbol().into(), vec![operand]),
-            ExprKind::Step { op, target, is_prefix } => {
+            ExprKind::Increment { op, target, is_prefix } => {
                 (if is_prefix { "prefix" } else { "postfix" }, op.symbol().repeat(2), vec![target])
             }
             ExprKind::Binary(op, left, right) => ("binary", op.symbol().into(), vec![left, right]),
@@ -213,8 +213,9 @@ impl Printer<'_> {
         };
         let mut label = self.label(kind, &particulars);
         // The inner braces of an initialiser only group, so they have no type.
-        if !matches!(self.detail, Detail::Typed(checked) if kind == "list" && checked.exprs[id].ty == Ty::ERROR)
-        {
+        let is_untyped =
+            matches!(self.detail, Detail::Typed(checked) if checked.exprs[id].ty == Ty::ERROR);
+        if !(kind == "list" && is_untyped) {
             label = self.typed(label, |checked| checked.exprs[id].ty);
         }
         if let Detail::Typed(Checked { trail: Some(trail), types, .. }) = self.detail

@@ -38,7 +38,7 @@ pub struct Tree {
     pub exprs: PrimaryMap<ExprId, Expr>,
     pub variables: PrimaryMap<VariableId, Declaration>,
     /// The names in the text that syntax errors left out, which may have declared them.
-    pub lost_names: FxHashSet<Name>,
+    pub skipped_names: FxHashSet<Name>,
 }
 
 /// `name : type`.

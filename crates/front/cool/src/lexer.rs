@@ -6,7 +6,7 @@ use logos::{FilterResult, Lexer, Logos, Skip};
 use crate::ast::{StringId, Symbols};
 
 /// The most bytes in a string constant, once its escapes are resolved.
-pub const LONGEST_STRING: usize = 1024;
+pub(crate) const LONGEST_STRING: usize = 1024;
 
 /// Each row has its spelling twice. `ignore(case)` on text would fold by Unicode, and take `ſ` for
 /// `s`, so the lexer matches the bytes.

@@ -8,45 +8,21 @@ mod explain;
 pub mod lexer;
 mod lower;
 pub mod parser;
+mod places;
 pub mod program;
 mod show;
 
 use lectern_ir::Module;
-use lectern_source::{Diagnostics, Extent, Location, Sources, Span};
+use lectern_source::{Diagnostics, Extent, Sources};
 
 use ast::Tree;
 use check::ErrorKind;
 use lexer::{Fault, Kind};
 pub use lower::lower;
 use parser::Recovery;
+pub use places::Places;
 use program::Program;
 pub use show::show;
-
-/// Where the nodes of a tree stand in the program's files. A tree that was read from a dump has
-/// spans in the dump, and lines elsewhere.
-pub trait Places {
-    fn file_names(&self) -> Vec<String>;
-
-    /// An index into [`Places::file_names`].
-    fn file(&self, span: Span) -> usize;
-
-    /// It is quickest for a span on or just after `near_line`.
-    fn locate(&self, span: Span, near_line: u32) -> Location;
-}
-
-impl Places for Sources {
-    fn file_names(&self) -> Vec<String> {
-        self.files().iter().map(|file| file.name.clone()).collect()
-    }
-
-    fn file(&self, span: Span) -> usize {
-        self.index_of(span)
-    }
-
-    fn locate(&self, span: Span, near_line: u32) -> Location {
-        self.file_of(span).locate_near(span, near_line)
-    }
-}
 
 /// Adds a program to a module that has the library's declarations. A refused one adds nothing.
 pub fn compile(
@@ -93,7 +69,7 @@ fn check_tree(tree: Tree, extent: Extent, diagnostics: &mut Diagnostics) -> (Pro
         ErrorKind::UndefinedParent(name)
         | ErrorKind::UndefinedClass(_, name)
         | ErrorKind::Undeclared { name, .. }
-        | ErrorKind::UndefinedMethod { name, .. } => !program.tree.lost_names.contains(&name),
+        | ErrorKind::UndefinedMethod { name, .. } => !program.tree.skipped_names.contains(&name),
         _ => true,
     });
     explain::static_errors(&program, &errors, diagnostics);

@@ -131,7 +131,7 @@ impl Program {
     }
 
     /// A method's heading, as the source writes it.
-    pub fn signature(&self, id: MethodId) -> String {
+    pub(crate) fn signature(&self, id: MethodId) -> String {
         let method = &self.methods[id];
         let formal =
             |&(name, ty): &(Name, Ty)| format!("{} : {}", self.tree.text(name), self.type_name(ty));
@@ -146,12 +146,12 @@ impl Program {
     }
 
     /// The class itself, then its ancestors.
-    pub fn ancestry(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
+    pub(crate) fn ancestry(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
         std::iter::successors(Some(class), |&class| self.classes[class].parent)
     }
 
     /// Whether `class` is `ancestor` or descends from it.
-    pub fn inherits(&self, class: ClassId, ancestor: ClassId) -> bool {
+    pub(crate) fn inherits(&self, class: ClassId, ancestor: ClassId) -> bool {
         self.classes[ancestor].subtree.contains(&self.classes[class].subtree.start)
     }
 

@@ -1,4 +1,4 @@
-//! What the checker can find wrong, as values that any format can render.
+//! What the checker can find wrong, as values that a course can put into its own words.
 
 use lectern_source::{Diagnostic, SourceFile, Span, plural};
 use rustc_hash::FxHashSet;

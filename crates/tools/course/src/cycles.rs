@@ -1,12 +1,13 @@
 //! The `-cycles` run of lab 6 in Universidad Galileo's course CC4: which classes of an inheritance
 //! graph, given as lines of `Parent -> Child, Child`, are involved in a cycle.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
 use indexmap::IndexMap;
 use lectern_driver::{Error, Input, Language};
+
+use crate::streams::print;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -19,6 +20,7 @@ pub struct Arguments {
 type Graph<'a> = IndexMap<&'a str, Vec<usize>>;
 
 pub(crate) fn run(Arguments { file }: Arguments) -> Result<u8, Error> {
+    // A graph is in no language. Naming one only keeps the extension from being looked at.
     let Input { sources, .. } = Input::read(&[file], Language::named("viper"))?;
     let file = &sources.files()[0];
     let text = String::from_utf8_lossy(&file.text);
@@ -39,8 +41,7 @@ pub(crate) fn run(Arguments { file }: Arguments) -> Result<u8, Error> {
             format!("class {name}, or an ancestor of {name}, is involved in an inheritance cycle\n")
         })
         .collect();
-    let written = io::stdout().write_all(report.as_bytes());
-    written.map(|()| 0).map_err(|cause| Error::io("write the output", &cause))
+    print(&report)
 }
 
 /// Fails with the number of the first bad line.

@@ -5,6 +5,7 @@ mod cool;
 mod cycles;
 mod ncku;
 mod p523;
+mod streams;
 mod viper;
 
 use clap::Subcommand;

@@ -1,7 +1,6 @@
 //! The C-- compiler that the judge of NCKU's compiler course runs as `compiler IN.cpp Main.j`. The
 //! judge assembles that one file, so all of the program must be in the class `Main`.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
@@ -9,6 +8,8 @@ use lectern_driver::{
     Compilation, Destination, Error, Input, Language, Level, ONE_JASMIN_CLASS, Options,
 };
 use lectern_source::{Diagnostic, Location, Severity, Sources};
+
+use crate::streams::complain;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -33,8 +34,7 @@ pub(crate) fn run(Arguments { input, output, level }: Arguments) -> Result<u8, E
     let mut diagnostics: Vec<&Diagnostic> = diagnostics.all().iter().collect();
     diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
     let messages: String = diagnostics.iter().map(|each| message(each, sources)).collect();
-    // A failure to report leaves nowhere to report it.
-    let _ = io::stderr().write_all(messages.as_bytes());
+    complain(messages.as_bytes());
     let text = text?;
     Destination::new(Some(output), &inputs, &ONE_JASMIN_CLASS)?.write(&text)?;
     Ok(0)

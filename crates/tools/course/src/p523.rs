@@ -1,12 +1,14 @@
 //! The first assignment of Indiana's course P523: `verify-scheme`, then `generate-x86-64`.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
 use lectern_driver::{Error, Input, Language};
 use lectern_scheme::{Operand, Operation, Statement};
 use lectern_source::{Diagnostics, MessageFormat};
+
+use crate::streams::print;
 
 /// The registers that a C caller expects to find unchanged.
 const CALLEE_SAVED: [&str; 6] = ["rbx", "rbp", "r12", "r13", "r14", "r15"];
@@ -39,8 +41,7 @@ pub(crate) fn run(Arguments { file }: Arguments) -> Result<u8, Error> {
             anstream::stderr().write_all(found.render(&sources, MessageFormat::Human).as_bytes());
         return Err(Error::Refused);
     };
-    let written = io::stdout().write_all(generate(&statements).as_bytes());
-    written.map(|()| 0).map_err(|cause| Error::io("write the output", &cause))
+    print(&generate(&statements))
 }
 
 fn generate(statements: &[Statement]) -> String {

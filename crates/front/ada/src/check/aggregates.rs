@@ -70,10 +70,9 @@ impl<'a> Checker<'a> {
             let at = self.span(*value);
             let Some(&first) = chosen.first() else {
                 if self.diagnostics.error_count() == errors {
-                    self.error(
-                        at,
-                        format!("no component of {} is left for this value", self.describe(ty)),
-                    );
+                    let message =
+                        format!("no component of {} is left for this value", self.describe(ty));
+                    self.error(at, message);
                 }
                 continue;
             };
@@ -84,10 +83,9 @@ impl<'a> Checker<'a> {
                 if values[index].replace(built).is_some() {
                     self.error(at, format!("`{spelling}` is given two values"));
                 } else if !self.covers(*ty, fields[first].ty) {
-                    self.error(
-                        at,
-                        format!("`{spelling}` has another type than `{}`", fields[first].spelling),
-                    );
+                    let message =
+                        format!("`{spelling}` has another type than `{}`", fields[first].spelling);
+                    self.error(at, message);
                 } else if *is_tag
                     && self.program.static_value(built).is_none()
                     && !self.is_poison(built)
@@ -128,18 +126,14 @@ impl<'a> Checker<'a> {
         fields: &[Field],
         ty: TypeId,
     ) -> Option<usize> {
-        let is_named = |field: &Field| matches!(*self.syntax(choice), ast::ExprKind::Name(name) if name == field.name);
-        let found = fields.iter().position(is_named);
+        let found = fields.iter().position(|field| self.is_name(choice, field.name));
         if found.is_none() {
             let span = self.span(choice);
-            let error = Diagnostic::error(
-                span,
-                format!("{} is not a component of {}", self.quote(choice), self.describe(ty)),
-            );
-            self.report(error.suggest(closest(
-                &self.spell(span),
-                fields.iter().map(|field| field.spelling.as_str()),
-            )));
+            let message =
+                format!("{} is not a component of {}", self.quote(choice), self.describe(ty));
+            let error = Diagnostic::error(span, message);
+            let known = fields.iter().map(|field| field.spelling.as_str());
+            self.report(error.suggest(closest(&self.spell(span), known)));
         }
         found
     }

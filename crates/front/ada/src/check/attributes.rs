@@ -42,19 +42,16 @@ impl Checker<'_> {
             ("val" | "succ" | "pred", _) | ("pos" | "image" | "value", true) => 1,
             ("min" | "max", true) => 2,
             _ => {
-                self.report(
-                    self.dialect
-                        .lacks(name.span, &format!("the attribute `'{}`", self.spell(name.span))),
-                );
+                let feature = format!("the attribute `'{}`", self.spell(name.span));
+                self.report(self.dialect.lacks(name.span, &feature));
                 return self.poison();
             }
         };
         let is_object =
             self.denoted_type(prefix).is_none() && attribute == "image" && arguments.is_empty();
         if is_object {
-            self.report(
-                self.dialect.lacks(span, "`'Image` of an object").help("write `T'Image (X)`"),
-            );
+            let error = self.dialect.lacks(span, "`'Image` of an object");
+            self.report(error.help("write `T'Image (X)`"));
             return self.poison();
         }
         let mark = self.type_mark(prefix);
@@ -105,13 +102,8 @@ impl Checker<'_> {
             }
             _ => {
                 let (left, right) = (self.resolve(first, ty), self.resolve(arguments[1].value, ty));
-                self.binary(
-                    if attribute == "min" { Op::Min } else { Op::Max },
-                    left,
-                    right,
-                    ty,
-                    span,
-                )
+                let op = if attribute == "min" { Op::Min } else { Op::Max };
+                self.binary(op, left, right, ty, span)
             }
         }
     }
@@ -194,10 +186,8 @@ impl Checker<'_> {
         let dimension =
             number.filter(|&number| arguments.len() == 1 && (1..=count as i64).contains(&number));
         if dimension.is_none() && !self.is_poison(built) {
-            self.error(
-                self.span(argument.value),
-                format!("the dimension must be a static number from 1 to {count}"),
-            );
+            let message = format!("the dimension must be a static number from 1 to {count}");
+            self.error(self.span(argument.value), message);
         }
         dimension.map(|number| number as usize - 1)
     }

@@ -4,7 +4,7 @@ use lectern_source::{Diagnostic, Span, plural};
 use smallvec::{SmallVec, smallvec};
 
 use super::Checker;
-use super::expressions::{How, Reading, Readings};
+use super::readings::{How, Reading, Readings};
 use super::scopes::{EntityId, EntityKind, Intrinsic};
 use crate::ast::{self, Association, Mode, Op};
 use crate::exact::Exact;
@@ -73,10 +73,8 @@ impl Checker<'_> {
                 [] => position,
                 [choice, ..] => {
                     has_named = true;
-                    let is_named = |formal: &Formal| {
-                        choices.len() == 1
-                            && matches!(*self.syntax(choice), ast::ExprKind::Name(name) if name == formal.name)
-                    };
+                    let is_named =
+                        |formal: &Formal| choices.len() == 1 && self.is_name(choice, formal.name);
                     formals.iter().position(is_named).ok_or(Mismatch::NoSuchName(choice))?
                 }
             };

@@ -64,10 +64,9 @@ impl Checker<'_> {
         let Some((low, high)) = choice.and_then(|range| self.static_positions(range)) else {
             coverage.is_in_doubt = true;
             if choice.is_some() {
-                self.error(
-                    span,
-                    "this choice must be static: a literal, a constant or an expression of them",
-                );
+                let message =
+                    "this choice must be static: a literal, a constant or an expression of them";
+                self.error(span, message);
             }
             return None;
         };

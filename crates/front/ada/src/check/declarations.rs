@@ -1,6 +1,7 @@
 //! Declarative parts, and the declarations of objects.
 
 use lectern_source::{Diagnostic, Ident, Span, with_stack};
+use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use super::Checker;
@@ -104,7 +105,7 @@ impl Checker<'_> {
                 Some((entity, id)) => (entity, Some(id)),
                 None => (self.declare(name, EntityKind::Pending), None),
             };
-        let entities: smallvec::SmallVec<[_; 2]> = names.iter().map(&mut declare).collect();
+        let entities: SmallVec<[_; 2]> = names.iter().map(&mut declare).collect();
         let (mut ty, at) =
             (self.definition(definition, None), self.tree.definitions[definition].span);
         let is_deferred =
@@ -234,10 +235,8 @@ impl Checker<'_> {
                 _ => continue,
             };
             let entity = &self.symbols.entities[id];
-            self.error(
-                entity.span.unwrap_or_default(),
-                format!("`{}` has {missing}", entity.spelling),
-            );
+            let message = format!("`{}` has {missing}", entity.spelling);
+            self.error(entity.span.unwrap_or_default(), message);
         }
     }
 

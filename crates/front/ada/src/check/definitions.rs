@@ -1,5 +1,7 @@
 //! Type declarations.
 
+use std::rc::Rc;
+
 use lectern_source::{Diagnostic, Ident, Name, Span, with_stack};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
@@ -9,11 +11,11 @@ use super::choices::Coverage;
 use super::scopes::{EntityKind, ScopeId};
 use crate::ast::{self, Components, DefinitionId, DefinitionKind};
 use crate::exact::Exact;
-use crate::typed::{Constraint, ExprId, Field, TypeId, TypeKind, Types};
+use crate::typed::{Constraint, ExprId, Field, Range, StmtKind, TypeId, TypeKind, Types};
 
 /// A record's fields so far, and where each name was declared.
 #[derive(Default)]
-struct Layout {
+struct FieldList {
     fields: Vec<Field>,
     spans: FxHashMap<Name, Span>,
 }
@@ -39,10 +41,8 @@ impl Checker<'_> {
         let is_private =
             self.symbols.scopes[self.symbols.current()].private_types.contains(&hidden);
         if self.find_part(full, |part| part == hidden).is_some() {
-            let error = Diagnostic::error(
-                name.span,
-                format!("`{}` contains itself", self.spell(name.span)),
-            );
+            let message = format!("`{}` contains itself", self.spell(name.span));
+            let error = Diagnostic::error(name.span, message);
             self.report(error.help("use an access type to break the circle"));
             full = TypeId::ERROR;
         } else if is_private {
@@ -79,10 +79,9 @@ impl Checker<'_> {
             .then(|| self.find_part(ty, is_open))
             .flatten();
         if let Some(open) = open {
-            self.error(
-                span,
-                format!("{} cannot be used before its full declaration", self.describe(open)),
-            );
+            let message =
+                format!("{} cannot be used before its full declaration", self.describe(open));
+            self.error(span, message);
         }
         open.is_none()
     }
@@ -131,9 +130,9 @@ impl Checker<'_> {
                 span,
             ),
             DefinitionKind::Record(ref components) => {
-                let (name, mut layout) = (spelling("an anonymous record"), Layout::default());
-                self.components(components, None, &mut layout);
-                self.new_type(name, TypeKind::Record(layout.fields.into()))
+                let (name, mut list) = (spelling("an anonymous record"), FieldList::default());
+                self.components(components, None, &mut list);
+                self.new_type(name, TypeKind::Record(list.fields.into()))
             }
             DefinitionKind::Private | DefinitionKind::Incomplete => {
                 let ty = self.new_type(
@@ -176,10 +175,8 @@ impl Checker<'_> {
         let built = self.finish(built);
         let value = self.program.static_value(built).cloned();
         if value.is_none() && !self.is_poison(built) {
-            self.error(
-                self.span(expr),
-                format!("{} must be static to define a type", self.quote(expr)),
-            );
+            let message = format!("{} must be static to define a type", self.quote(expr));
+            self.error(self.span(expr), message);
         }
         value
     }
@@ -223,10 +220,9 @@ impl Checker<'_> {
             return TypeId::ERROR;
         };
         let Some(count @ 1..=15) = count.to_i64() else {
+            let feature = format!("a float of {count} digits");
             self.report(
-                self.dialect
-                    .lacks(self.span(digits), &format!("a float of {count} digits"))
-                    .help("1 to 15 are allowed"),
+                self.dialect.lacks(self.span(digits), &feature).help("1 to 15 are allowed"),
             );
             return TypeId::ERROR;
         };
@@ -256,10 +252,7 @@ impl Checker<'_> {
             _ if self.types().view(parent) == parent_base => base,
             Constraint::Dynamic => {
                 let subtype = self.program.types.add_subtype(base, Constraint::Dynamic);
-                self.elaborate(
-                    crate::typed::StmtKind::Subtype(subtype, crate::typed::Range::Subtype(parent)),
-                    span,
-                );
+                self.elaborate(StmtKind::Subtype(subtype, Range::Subtype(parent)), span);
                 subtype
             }
             constraint => self.program.types.add_subtype(base, constraint),
@@ -302,7 +295,7 @@ impl Checker<'_> {
                 self.subtype_of_range(range, ty, span)
             }
         };
-        let indices: std::rc::Rc<[TypeId]> = ranges.iter().map(&mut index).collect();
+        let indices: Rc<[TypeId]> = ranges.iter().map(&mut index).collect();
         let component = self.component_subtype(component);
         if unbounded != 0 && unbounded != ranges.len() {
             self.error(span, "either every index has `range <>`, or none has");
@@ -337,54 +330,45 @@ impl Checker<'_> {
         &mut self,
         components: &Components,
         guard: Option<(usize, i64)>,
-        layout: &mut Layout,
+        list: &mut FieldList,
     ) {
         for ast::Objects { names, definition, value } in &components.fields {
             let ty = self.component_subtype(*definition);
             let default = value.map(|value| self.default_value(value, ty));
             for &name in names {
-                self.add_field(layout, name, ty, default, guard);
+                self.add_field(list, name, ty, default, guard);
             }
         }
         let Some(variant) = &components.variant else { return };
         let ty = self.type_mark(variant.mark);
         let ty = self.require_discrete(ty, self.span(variant.mark));
-        let (tag, mut coverage) = (layout.fields.len(), Coverage::default());
-        self.add_field(layout, variant.tag, ty, None, guard).is_tag = true;
+        let (tag, mut coverage) = (list.fields.len(), Coverage::default());
+        self.add_field(list, variant.tag, ty, None, guard).is_tag = true;
         for (choice, components) in &variant.arms {
             let (range, span) = (self.choice(*choice, ty), self.span(*choice));
             let (low, high) = self.cover(&mut coverage, range, ty, span).unwrap_or_default();
             if low != high {
                 self.error(span, "a variant is chosen by one value");
             }
-            with_stack(|| self.components(components, Some((tag, low)), layout));
+            with_stack(|| self.components(components, Some((tag, low)), list));
         }
     }
 
     fn add_field<'l>(
         &mut self,
-        layout: &'l mut Layout,
+        list: &'l mut FieldList,
         name: Ident,
         ty: TypeId,
         default: Option<ExprId>,
         guard: Option<(usize, i64)>,
     ) -> &'l mut Field {
         let spelling = self.spell(name.span);
-        if let Some(earlier) = layout.spans.insert(name.name, name.span) {
-            let error = Diagnostic::error(
-                name.span,
-                format!("the record has two components called `{spelling}`"),
-            );
+        if let Some(earlier) = list.spans.insert(name.name, name.span) {
+            let message = format!("the record has two components called `{spelling}`");
+            let error = Diagnostic::error(name.span, message);
             self.report(error.related(earlier, "declared here"));
         }
-        layout.fields.push_mut(Field {
-            name: name.name,
-            spelling,
-            ty,
-            default,
-            guard,
-            is_tag: false,
-        })
+        list.fields.push_mut(Field { name: name.name, spelling, ty, default, guard, is_tag: false })
     }
 
     /// The default of a component or a parameter, which is evaluated wherever it is needed.

@@ -6,11 +6,13 @@ mod calls;
 mod choices;
 mod declarations;
 mod definitions;
-mod expressions;
 mod names;
 mod operators;
+mod parts;
 mod predefined;
 mod ranges;
+mod readings;
+mod resolve;
 pub(crate) mod scopes;
 mod statements;
 mod units;
@@ -21,7 +23,7 @@ use lectern_source::{Diagnostic, Diagnostics, Name, Names, SourceFile, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use self::expressions::Readings;
+use self::readings::Readings;
 use self::scopes::{Entities, ScopeId, Symbols};
 use crate::Dialect;
 use crate::ast::{self, Op, Tree};
@@ -151,6 +153,10 @@ impl<'a> Checker<'a> {
 
     fn syntax(&self, expr: ast::ExprId) -> &'a ast::ExprKind {
         &self.tree.exprs[expr].kind
+    }
+
+    fn is_name(&self, expr: ast::ExprId, name: Name) -> bool {
+        matches!(*self.syntax(expr), ast::ExprKind::Name(own) if own == name)
     }
 
     fn span(&self, expr: ast::ExprId) -> Span {

@@ -4,8 +4,9 @@ use lectern_source::{Diagnostic, Span};
 use smallvec::SmallVec;
 
 use super::Checker;
-use super::expressions::{How, Reading, Readings, is_universal};
-use super::scopes::{Entities, EntityKind, ScopeId};
+use super::readings::{How, Reading, Readings};
+use super::resolve::is_universal;
+use super::scopes::{Entities, EntityId, EntityKind, ScopeId};
 use crate::ast::{self, Association, Op};
 use crate::exact::Undefined;
 use crate::typed::{ExprId, ExprKind, TypeId, TypeKind};
@@ -200,18 +201,18 @@ impl Checker<'_> {
             found.push(TypeId::UNIVERSAL_REAL);
         }
         found.retain(|ty| self.has_operator(op, *ty));
-        // Between literals alone, such as `"a" & X = "b"`, the standard types are meant.
+        // Beside a literal, as in `"a" & X = "b"`, the standard string is meant.
         if op.is_comparison()
             && found.len() > 1
             && found.contains(&self.string)
-            && self.are_literal(operands)
+            && self.has_string_literal(operands)
         {
             found.retain(|ty| *ty == self.string);
         }
         found
     }
 
-    fn are_literal(&self, operands: &[ast::ExprId]) -> bool {
+    fn has_string_literal(&self, operands: &[ast::ExprId]) -> bool {
         operands.iter().any(|&operand| self.readings[operand][0].ty == TypeId::ANY_STRING)
     }
 
@@ -272,7 +273,7 @@ impl Checker<'_> {
     fn operator_call(
         &mut self,
         op: Op,
-        entity: super::scopes::EntityId,
+        entity: EntityId,
         arguments: &[Association],
         span: Span,
     ) -> ExprId {

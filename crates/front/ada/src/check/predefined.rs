@@ -5,6 +5,7 @@ use lectern_source::{Name, Span};
 
 use super::Checker;
 use super::scopes::{EntityId, EntityKind, Intrinsic, ScopeId};
+use crate::ast::Mode::{In, Out};
 use crate::ast::{self, Mode};
 use crate::exact::Exact;
 use crate::typed::{Body, Constraint, ExceptionId, Formal, Role, TypeId, TypeKind, Types};
@@ -14,27 +15,13 @@ type Parameter = (&'static str, TypeId, Mode, Option<i64>);
 
 pub(super) const FILES: &str = "a file";
 
+#[rustfmt::skip]
 const ASCII_NAMES: [(&str, u8); 20] = [
-    ("Exclam", b'!'),
-    ("Quotation", b'"'),
-    ("Sharp", b'#'),
-    ("Dollar", b'$'),
-    ("Percent", b'%'),
-    ("Ampersand", b'&'),
-    ("Colon", b':'),
-    ("Semicolon", b';'),
-    ("Query", b'?'),
-    ("At_Sign", b'@'),
-    ("L_Bracket", b'['),
-    ("Back_Slash", b'\\'),
-    ("R_Bracket", b']'),
-    ("Circumflex", b'^'),
-    ("Underline", b'_'),
-    ("Grave", b'`'),
-    ("L_Brace", b'{'),
-    ("Bar", b'|'),
-    ("R_Brace", b'}'),
-    ("Tilde", b'~'),
+    ("Exclam", b'!'), ("Quotation", b'"'), ("Sharp", b'#'), ("Dollar", b'$'),
+    ("Percent", b'%'), ("Ampersand", b'&'), ("Colon", b':'), ("Semicolon", b';'),
+    ("Query", b'?'), ("At_Sign", b'@'), ("L_Bracket", b'['), ("Back_Slash", b'\\'),
+    ("R_Bracket", b']'), ("Circumflex", b'^'), ("Underline", b'_'), ("Grave", b'`'),
+    ("L_Brace", b'{'), ("Bar", b'|'), ("R_Brace", b'}'), ("Tilde", b'~'),
 ];
 
 impl Checker<'_> {
@@ -66,14 +53,9 @@ impl Checker<'_> {
         {
             self.predefine(name, EntityKind::Intrinsic(intrinsic));
         }
-        let parameters =
-            [("S", TypeId::TEXT), ("From", TypeId::INTEGER), ("Count", TypeId::INTEGER)];
-        self.library(
-            "Substr",
-            "ada_substring",
-            &parameters.map(|(name, ty)| (name, ty, Mode::In, None)),
-            TypeId::TEXT,
-        );
+        let integer = |name| (name, TypeId::INTEGER, In, None);
+        let parameters = [("S", TypeId::TEXT, In, None), integer("From"), integer("Count")];
+        self.library("Substr", "ada_substring", &parameters, TypeId::TEXT);
     }
 
     fn declare_core(&mut self) {
@@ -159,11 +141,8 @@ impl Checker<'_> {
             "ada.float_text_io" => ("Float_Text_IO", Self::declare_float_io),
             _ => {
                 let help = "the library is Ada.Text_IO, Ada.Integer_Text_IO and Ada.Float_Text_IO";
-                self.report(
-                    self.dialect
-                        .lacks(span, &format!("the library unit {}", self.quote(unit)))
-                        .help(help),
-                );
+                let feature = format!("the library unit {}", self.quote(unit));
+                self.report(self.dialect.lacks(span, &feature).help(help));
                 self.has_lost_names = true;
                 return;
             }
@@ -208,7 +187,6 @@ impl Checker<'_> {
     }
 
     fn declare_text_io(&mut self) {
-        use Mode::*;
         let base = self.new_type("Count".into(), TypeKind::Integer { bits: 32 });
         self.predefine_subtype("Count", base, 0, i32::MAX.into());
         let positive = self.predefine_subtype("Positive_Count", base, 1, i32::MAX.into());
@@ -244,42 +222,19 @@ impl Checker<'_> {
     fn declare_integer_io(&mut self) {
         let field = self.integer_subtype("Field", TypeId::INTEGER, 0, 255);
         let base = self.integer_subtype("Number_Base", TypeId::INTEGER, 2, 16);
-        let put =
-            [("Item", TypeId::INTEGER, None), ("Width", field, Some(11)), ("Base", base, Some(10))];
-        self.library(
-            "Put",
-            "ada_put_integer",
-            &put.map(|(name, ty, default)| (name, ty, Mode::In, default)),
-            TypeId::VOID,
-        );
-        self.library(
-            "Get",
-            "ada_get_integer",
-            &[("Item", TypeId::INTEGER, Mode::Out, None)],
-            TypeId::VOID,
-        );
+        let item = |mode| ("Item", TypeId::INTEGER, mode, None);
+        let put = [item(In), ("Width", field, In, Some(11)), ("Base", base, In, Some(10))];
+        self.library("Put", "ada_put_integer", &put, TypeId::VOID);
+        self.library("Get", "ada_get_integer", &[item(Out)], TypeId::VOID);
     }
 
     fn declare_float_io(&mut self) {
         let field = self.integer_subtype("Field", TypeId::INTEGER, 0, 255);
-        let put = [
-            ("Item", TypeId::FLOAT, None),
-            ("Fore", field, Some(2)),
-            ("Aft", field, Some(5)),
-            ("Exp", field, Some(3)),
-        ];
-        self.library(
-            "Put",
-            "ada_put_float",
-            &put.map(|(name, ty, default)| (name, ty, Mode::In, default)),
-            TypeId::VOID,
-        );
-        self.library(
-            "Get",
-            "ada_get_float",
-            &[("Item", TypeId::FLOAT, Mode::Out, None)],
-            TypeId::VOID,
-        );
+        let item = |mode| ("Item", TypeId::FLOAT, mode, None);
+        let width = |name, default| (name, field, In, Some(default));
+        let put = [item(In), width("Fore", 2), width("Aft", 5), width("Exp", 3)];
+        self.library("Put", "ada_put_float", &put, TypeId::VOID);
+        self.library("Get", "ada_get_float", &[item(Out)], TypeId::VOID);
     }
 
     fn intern(&mut self, spelling: &str) -> Name {

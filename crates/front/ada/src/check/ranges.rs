@@ -3,7 +3,7 @@
 use lectern_source::{Diagnostic, Span, plural};
 
 use super::Checker;
-use super::expressions::is_universal;
+use super::resolve::is_universal;
 use crate::ast::{self, Association};
 use crate::exact::Exact;
 use crate::typed::{Constraint, End, Range, StmtKind, TypeId};
@@ -65,14 +65,12 @@ impl<'a> Checker<'a> {
             }
         };
         if let Some(expected) = expected.filter(|&expected| !self.covers(expected, ty)) {
-            self.error(
-                span,
-                format!(
-                    "expected a range of {}, found one of {}",
-                    self.describe(expected),
-                    self.describe(ty)
-                ),
+            let message = format!(
+                "expected a range of {}, found one of {}",
+                self.describe(expected),
+                self.describe(ty)
             );
+            self.error(span, message);
             return (range, TypeId::ERROR);
         }
         (range, ty)
@@ -91,10 +89,9 @@ impl<'a> Checker<'a> {
         if self.types().is_discrete(ty) || self.types().is_error(ty) {
             return ty;
         }
-        self.error(
-            span,
-            format!("expected an integer or enumeration type, found {}", self.describe(ty)),
-        );
+        let message =
+            format!("expected an integer or enumeration type, found {}", self.describe(ty));
+        self.error(span, message);
         TypeId::ERROR
     }
 
@@ -254,10 +251,8 @@ impl<'a> Checker<'a> {
         if !self.types().is_unconstrained_array(ty) {
             return ty;
         }
-        let error = Diagnostic::error(
-            span,
-            format!("{} is unconstrained, so it needs bounds here", self.describe(ty)),
-        );
+        let message = format!("{} is unconstrained, so it needs bounds here", self.describe(ty));
+        let error = Diagnostic::error(span, message);
         self.report(error.help(format!("write them as in `{} (1 .. 10)`", self.types()[ty].name)));
         TypeId::ERROR
     }

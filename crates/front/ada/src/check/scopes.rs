@@ -3,12 +3,15 @@
 
 use cranelift_entity::PrimaryMap;
 use lectern_source::{Diagnostic, Ident, Name, Span, handles};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 use string_interner::Symbol;
 
 use super::Checker;
-use crate::typed::{ExceptionId, ExprId, Formal, LabelId, ObjectId, SubprogramId, TypeId};
+use crate::typed::{
+    ExceptionId, ExprId, Formal, LabelId, ObjectId, Program, Role, SubprogramId, TypeId,
+};
 
 handles! {
     pub(crate) EntityId;
@@ -107,10 +110,36 @@ pub(crate) struct Scope {
     pub is_bare_body: bool,
     pub private_types: Vec<TypeId>,
     /// For each subprogram declared apart from its body, [`super::Frame::calls`] at that point.
-    pub forward: rustc_hash::FxHashMap<SubprogramId, u32>,
+    pub forward: FxHashMap<SubprogramId, u32>,
 }
 
 impl EntityKind {
+    /// What kind of thing it is, for a message.
+    pub(crate) fn describe(self, program: &Program) -> &'static str {
+        match self {
+            EntityKind::Pending | EntityKind::Error => "a faulty declaration",
+            EntityKind::Object(id, _) => match program.objects[id].role {
+                Role::Variable | Role::Renaming { is_variable: true } => "a variable",
+                Role::Parameter(_) => "a parameter",
+                Role::LoopVariable => "a loop variable",
+                _ => "a constant",
+            },
+            EntityKind::Number(_) => "a named number",
+            EntityKind::Type(_) => "a type",
+            EntityKind::Literal(..) => "an enumeration literal",
+            EntityKind::Subprogram(id) if program.subprograms[id].result == TypeId::VOID => {
+                "a procedure"
+            }
+            EntityKind::Subprogram(_) => "a function",
+            EntityKind::Intrinsic(_) => "a predefined subprogram",
+            EntityKind::Exception(_) => "an exception",
+            EntityKind::Package => "a package",
+            EntityKind::Label(_, Labelled::Loop) => "the label of a loop",
+            EntityKind::Label(_, Labelled::Block) => "the label of a block",
+            EntityKind::Label(_, Labelled::Statement) => "a statement label",
+        }
+    }
+
     pub(super) fn is_overloadable(self) -> bool {
         use {self::Intrinsic::*, EntityKind::*};
         matches!(self, Literal(..) | Subprogram(_) | Intrinsic(Succ | Pred))
@@ -309,10 +338,8 @@ impl Checker<'_> {
         let Some(earlier) = earlier else {
             return self.symbols.add(ident.name, spelling, Some(ident.span), kind);
         };
-        let mut error = Diagnostic::error(
-            ident.span,
-            format!("`{spelling}` is already declared in this scope"),
-        );
+        let message = format!("`{spelling}` is already declared in this scope");
+        let mut error = Diagnostic::error(ident.span, message);
         if kind.is_overloadable() && self.kind_of(earlier).is_overloadable() {
             error = error.help("overloads must differ in the types of their parameters or results");
         }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Checker;
 use super::choices::Coverage;
-use super::scopes::{EntityId, EntityKind, Intrinsic, Labelled};
+use super::scopes::{EntityKind, Intrinsic, Labelled};
 use crate::ast::{self, Arm, Association};
 use crate::typed::{
     Block, Choices, ExceptionId, ExprId, LabelId, Range, Role, Scheme, StmtId, StmtKind, TypeId,
@@ -63,10 +63,8 @@ impl Checker<'_> {
         if let Some(earlier) =
             earlier.filter(|_| self.is_core() && self.symbols.here(name.name).next().is_none())
         {
-            let error = Diagnostic::error(
-                name.span,
-                format!("this body has two labels `{}`", self.spell(name.span)),
-            );
+            let message = format!("this body has two labels `{}`", self.spell(name.span));
+            let error = Diagnostic::error(name.span, message);
             self.report(error.related(earlier, "the first"));
         }
         let label = self.new_label();
@@ -217,9 +215,8 @@ impl Checker<'_> {
 
     fn read(&mut self, arguments: &[Association], span: Span) -> StmtKind {
         let [Association { value, .. }] = *arguments else {
-            return StmtKind::Call(
-                self.fail(span, "`Read` takes one variable; separate several with `;`"),
-            );
+            let message = "`Read` takes one variable; separate several with `;`";
+            return StmtKind::Call(self.fail(span, message));
         };
         self.target = Some(value);
         let item = self.item(value);
@@ -231,26 +228,19 @@ impl Checker<'_> {
 
     fn write(&mut self, arguments: &[Association], span: Span) -> StmtKind {
         if !matches!(arguments.len(), 1 | 2) {
-            return StmtKind::Call(
-                self.fail(
-                    span,
-                    "`Write` takes an item and perhaps a width; separate items with `;`",
-                ),
-            );
+            let message = "`Write` takes an item and perhaps a width; separate items with `;`";
+            return StmtKind::Call(self.fail(span, message));
         }
         let item = self.item(arguments[0].value);
         let width = arguments.get(1).map(|width| {
-            let is_width =
-                self.are_sound([width.value]) && self.may_be(width.value, TypeId::INTEGER);
-            if is_width && self.program.type_of(item) != TypeId::LINE_END
-                || !self.are_sound([width.value])
+            let takes_width = self.program.type_of(item) != TypeId::LINE_END;
+            if !self.are_sound([width.value])
+                || takes_width && self.may_be(width.value, TypeId::INTEGER)
             {
                 return self.expression(width.value, TypeId::INTEGER);
             }
-            self.fail(
-                self.span(width.value),
-                "after a comma comes an item's width; separate items with `;`",
-            )
+            let message = "after a comma comes an item's width; separate items with `;`";
+            self.fail(self.span(width.value), message)
         });
         StmtKind::Write { item, width }
     }
@@ -277,13 +267,11 @@ impl Checker<'_> {
                 let Some((low, high)) = self.cover(&mut coverage, range, ty, at) else { continue };
                 if let Some(all) = all.filter(|all| self.is_core() && (low < all.0 || high > all.1))
                 {
-                    self.error(
-                        at,
-                        format!(
-                            "this choice is outside the selector's range, {}",
-                            self.spell_range(ty, all)
-                        ),
+                    let message = format!(
+                        "this choice is outside the selector's range, {}",
+                        self.spell_range(ty, all)
                     );
+                    self.error(at, message);
                 }
                 ranges.push((low, high));
             }
@@ -322,14 +310,13 @@ impl Checker<'_> {
             ast::Scheme::Forever => Scheme::Forever,
             ast::Scheme::While(condition) => Scheme::While(self.condition(condition)),
             ast::Scheme::For { variable: name, is_reverse, range } => {
-                let entity: EntityId = self.declare(name, EntityKind::Pending);
+                let entity = self.declare(name, EntityKind::Pending);
                 let (range, ty) = self.discrete_range(range, None);
-                let ty = match range {
-                    Range::Subtype(_) => self.subtype_of_range(range, ty, name.span),
-                    _ if self.static_bounds(range).is_some() => {
-                        self.subtype_of_range(range, ty, name.span)
-                    }
-                    _ => self.types().base(ty),
+                let is_known =
+                    matches!(range, Range::Subtype(_)) || self.static_bounds(range).is_some();
+                let ty = match is_known {
+                    true => self.subtype_of_range(range, ty, name.span),
+                    false => self.types().base(ty),
                 };
                 let variable = self.new_object(self.spell(name.span), ty, Role::LoopVariable);
                 self.symbols.entities[entity].kind = EntityKind::Object(variable, None);
@@ -383,10 +370,8 @@ impl Checker<'_> {
                     // Real Ada lets one handler repeat a name.
                     Some(_) if self.is_core() && exceptions.contains(&exception) => {}
                     Some(earlier) => {
-                        let error = Diagnostic::error(
-                            self.span(choice),
-                            format!("{} is handled twice", self.quote(choice)),
-                        );
+                        let message = format!("{} is handled twice", self.quote(choice));
+                        let error = Diagnostic::error(self.span(choice), message);
                         self.report(error.related(earlier, "first here"));
                     }
                 }

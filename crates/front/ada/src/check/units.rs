@@ -1,6 +1,7 @@
 //! Subprograms and packages.
 
 use lectern_source::{Diagnostic, Ident, Span, plural};
+use smol_str::SmolStr;
 
 use super::scopes::{EntityId, EntityKind, ScopeId};
 use super::{Checker, Frame};
@@ -28,7 +29,7 @@ impl Checker<'_> {
 
     pub(super) fn new_subprogram(
         &mut self,
-        name: smol_str::SmolStr,
+        name: SmolStr,
         span: Span,
         formals: Vec<Formal>,
         result: TypeId,
@@ -92,10 +93,9 @@ impl Checker<'_> {
         );
         let block = self.block(body);
         if result != TypeId::VOID && !self.frame.has_return && !self.is_cut_off {
-            self.error(
-                heading.name.span,
-                format!("the function `{}` has no `return`", self.spell(heading.name.span)),
-            );
+            let message =
+                format!("the function `{}` has no `return`", self.spell(heading.name.span));
+            self.error(heading.name.span, message);
         }
         self.frame = outer;
         self.symbols.close();
@@ -147,10 +147,8 @@ impl Checker<'_> {
                 ast::ExprKind::Apply(..) | ast::ExprKind::Constrained(..)
             )
         {
-            let error = Diagnostic::error(
-                self.span(indication),
-                "a heading names its types without constraints",
-            );
+            let message = "a heading names its types without constraints";
+            let error = Diagnostic::error(self.span(indication), message);
             self.report(error.help("declare a subtype, and name that"));
         }
     }
@@ -223,19 +221,16 @@ impl Checker<'_> {
                 let body = self.symbols.scopes[scope]
                     .declaration
                     .and_then(|entity| self.symbols.entities[entity].span);
-                let error = Diagnostic::error(
-                    body.unwrap_or(span),
-                    "this body comes before its specification",
-                );
+                let message = "this body comes before its specification";
+                let error = Diagnostic::error(body.unwrap_or(span), message);
                 self.report(error.related(name.span, "the specification"));
                 self.has_lost_names = true;
                 return;
             }
             (None, None) if self.is_core() => {
-                return self.error(
-                    name.span,
-                    format!("the package `{}` has no specification here", self.spell(name.span)),
-                );
+                let message =
+                    format!("the package `{}` has no specification here", self.spell(name.span));
+                return self.error(name.span, message);
             }
             _ => self.specification(package),
         };
@@ -244,10 +239,8 @@ impl Checker<'_> {
             self.error(name.span, "a package's body cannot stand in a specification");
         }
         if std::mem::replace(&mut self.symbols.scopes[scope].has_body, true) {
-            return self.error(
-                name.span,
-                format!("the package `{}` has a body already", self.spell(name.span)),
-            );
+            let message = format!("the package `{}` has a body already", self.spell(name.span));
+            return self.error(name.span, message);
         }
         self.symbols.open(scope);
         self.reveal(scope, true);

@@ -5,7 +5,8 @@ use lectern_source::with_stack;
 
 use super::Lowerer;
 use super::arrays::{Array, Dimension, Dimensions};
-use super::checks::{Bounds, Cause, Scalar};
+use super::checks::Cause;
+use super::scalars::{Bounds, Scalar};
 use crate::typed::{Aggregate, ExprId, ExprKind, Role, TypeId};
 
 /// Past this many components, copying is quicker than storing each.

@@ -4,7 +4,8 @@
 use lectern_ir::{Cond, Failure, Opcode, Type, Value};
 
 use super::Lowerer;
-use super::checks::{Cause, Scalar, limits};
+use super::checks::Cause;
+use super::scalars::{Scalar, limits};
 use crate::ast::Op;
 use crate::typed::TypeId;
 
@@ -69,13 +70,8 @@ impl Lowerer<'_> {
             Opcode::Sub => Opcode::CheckedSub,
             _ => Opcode::CheckedMul,
         };
-        let occurrence = self.occurrence(cause);
-        let value = self.b.checked(
-            op,
-            left.value,
-            right.value,
-            Failure { function: self.raise, args: &[occurrence] },
-        );
+        let failure = Failure { function: self.raise, args: &[self.occurrence(cause)] };
+        let value = self.b.checked(op, left.value, right.value, failure);
         let clamp = |end: i128| end.clamp(limits(ty).0.into(), limits(ty).1.into()) as i64;
         Scalar::between(value, clamp(range.0), clamp(range.1))
     }
@@ -109,14 +105,12 @@ impl Lowerer<'_> {
         match self.b.body().bits_of(condition) {
             Some(0) => no,
             Some(_) => yes,
-            None if yes.value == no.value => {
-                Scalar::between(yes.value, yes.low.min(no.low), yes.high.max(no.high))
+            None => {
+                let is_same = yes.value == no.value;
+                let value =
+                    if is_same { yes.value } else { self.select(condition, yes.value, no.value) };
+                Scalar::between(value, yes.low.min(no.low), yes.high.max(no.high))
             }
-            None => Scalar::between(
-                self.select(condition, yes.value, no.value),
-                yes.low.min(no.low),
-                yes.high.max(no.high),
-            ),
         }
     }
 
@@ -179,11 +173,8 @@ impl Lowerer<'_> {
                 }
             };
             self.check(is_safe, Cause::Overflow);
-            let value = self.b.binary(
-                if is_natural { Opcode::UDiv } else { Opcode::Div },
-                left.value,
-                right.value,
-            );
+            let opcode = if is_natural { Opcode::UDiv } else { Opcode::Div };
+            let value = self.b.binary(opcode, left.value, right.value);
             let divisor = right.low.max(1);
             return match right.low >= 0 {
                 true => {
@@ -203,11 +194,8 @@ impl Lowerer<'_> {
         if op == Op::Mod && right.low >= 0 && !is_natural {
             return Scalar::between(self.modulo(left.value, right.value), 0, largest);
         }
-        let rest = self.b.binary(
-            if is_natural { Opcode::URem } else { Opcode::Rem },
-            left.value,
-            right.value,
-        );
+        let opcode = if is_natural { Opcode::URem } else { Opcode::Rem };
+        let rest = self.b.binary(opcode, left.value, right.value);
         if op == Op::Rem || is_natural {
             return Scalar::between(
                 rest,
@@ -318,9 +306,8 @@ impl Lowerer<'_> {
     fn round(&mut self, scalar: Scalar) -> Scalar {
         let (value, ty) = (scalar.value, self.b.type_of(scalar.value));
         let half = if ty == Type::F32 { 0.5f32.next_down().into() } else { 0.5f64.next_down() };
-        let [up, down, zero, limit] = [half, -half, 0.0, -(i64::MIN as f64)].map(|number| {
-            if ty == Type::F32 { self.b.f32(number as f32) } else { self.b.f64(number) }
-        });
+        let [up, down, zero, limit] =
+            [half, -half, 0.0, -(i64::MIN as f64)].map(|number| self.float(ty, number));
         let magnitude = self.b.op(Opcode::FAbs, ty, &[value]);
         let is_small = self.b.compare(Cond::Lt, magnitude, limit);
         self.check(is_small, Cause::Range);

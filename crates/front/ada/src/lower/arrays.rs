@@ -5,7 +5,8 @@ use lectern_source::{Span, with_stack};
 use smallvec::{SmallVec, smallvec};
 
 use super::Lowerer;
-use super::checks::{Bounds, Cause, Scalar};
+use super::checks::Cause;
+use super::scalars::{Bounds, Scalar};
 use crate::ast::Op;
 use crate::typed::{ExprId, ExprKind, Range, TypeId, TypeKind};
 

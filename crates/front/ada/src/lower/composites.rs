@@ -5,7 +5,7 @@ use lectern_source::with_stack;
 
 use super::Lowerer;
 use super::arrays::Array;
-use super::checks::Scalar;
+use super::scalars::Scalar;
 use crate::typed::{Field, TypeId};
 
 impl<'a> Lowerer<'a> {

@@ -4,8 +4,9 @@ use lectern_ir::{Block, Cond, Type, Value};
 use lectern_source::with_stack;
 
 use super::Lowerer;
-use super::checks::{Cause, Scalar, limits};
+use super::checks::Cause;
 use super::objects::Binding;
+use super::scalars::Scalar;
 use crate::ast::Op;
 use crate::typed::{Constraint, End, ExprId, ExprKind, Range, TypeId};
 
@@ -109,8 +110,7 @@ impl Lowerer<'_> {
             }
             _ => unreachable!("it is composite, or was refused"),
         };
-        let (low, high) = limits(self.b.type_of(value));
-        Scalar::between(value, low, high)
+        self.unknown(value)
     }
 
     fn comparison(&mut self, op: Op, left: ExprId, right: ExprId) -> Value {
@@ -142,10 +142,7 @@ impl Lowerer<'_> {
 
     fn membership(&mut self, value: ExprId, range: Range) -> Value {
         let ty = self.program.type_of(value);
-        let Some(subtype) = (match range {
-            Range::Subtype(subtype) => Some(subtype).filter(|_| !self.types.is_scalar(ty)),
-            _ => None,
-        }) else {
+        let (Range::Subtype(subtype), false) = (range, self.types.is_scalar(ty)) else {
             let (value, bounds) = (self.scalar(value), self.bounds(range));
             return self.is_in(value, bounds);
         };

@@ -15,6 +15,7 @@ mod expressions;
 mod layout;
 mod objects;
 mod places;
+mod scalars;
 mod statements;
 mod subprograms;
 mod text;
@@ -24,9 +25,9 @@ use lectern_ir::{Block, Builder, Cond, Edge, FuncId, Module, Opcode, Type, Value
 use lectern_source::{SourceFile, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::checks::Scalar;
 use self::layout::Layouts;
 use self::objects::{Binding, SavedRange, Storage};
+use self::scalars::Scalar;
 use crate::Dialect;
 use crate::typed::{LabelId, ObjectId, Program, Role, SubprogramId, TypeId, Types};
 

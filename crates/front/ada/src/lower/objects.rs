@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 
 use super::Lowerer;
 use super::arrays::{Array, Dimension};
-use super::checks::{Bounds, Cause, RangeName, Scalar};
+use super::checks::Cause;
+use super::scalars::{Bounds, RangeName, Scalar};
 use crate::typed::{ExprId, ObjectId, Range, Role, TypeId};
 
 #[derive(Clone, Copy)]

@@ -5,8 +5,9 @@ use lectern_source::with_stack;
 
 use super::Lowerer;
 use super::arrays::{Array, Dimensions};
-use super::checks::{Bounds, Cause, Scalar};
+use super::checks::Cause;
 use super::objects::Binding;
+use super::scalars::Scalar;
 use crate::typed::{Allocation, ExprId, ExprKind, TypeId, TypeKind};
 
 /// A variable that is not composite, about to be stored to.
@@ -171,7 +172,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Gives a value to the object or component at a place. If that is `new`, nothing can see it
+    /// Gives a value to the object or component at a place. If that `is_new`, nothing can see it
     /// yet, so the value may be built right there.
     pub(super) fn assign(&mut self, place: Value, ty: TypeId, value: ExprId, is_new: bool) {
         if self.types.is_array(ty) {
@@ -230,7 +231,7 @@ impl Lowerer<'_> {
             None => (allocation.bounds.iter().zip(indices.iter()))
                 .map(|(&range, &index)| {
                     let bounds = self.bounds(range);
-                    let bounds: Bounds = self.bounds_within(bounds, index);
+                    let bounds = self.bounds_within(bounds, index);
                     self.dimension(bounds)
                 })
                 .collect(),

@@ -4,8 +4,9 @@ use lectern_ir::{Block, Cond, Edge, Opcode, Type};
 use lectern_source::{Span, with_stack};
 
 use super::Lowerer;
-use super::checks::{Bounds, Cause, Scalar, limits};
+use super::checks::Cause;
 use super::objects::Binding;
+use super::scalars::{Bounds, Scalar, limits};
 use crate::typed::{self, Choices, ExceptionId, ExprId, ObjectId, Range, Scheme, StmtId, StmtKind};
 
 /// A wider range of a `case` is tested by comparison, not value by value.

@@ -1,11 +1,12 @@
 //! Values to and from text: `'Image`, `'Value`, and Ada/CS's strings, `Read` and `Write`.
 
-use lectern_ir::{Cond, Type, Value};
+use lectern_ir::{Cond, Opcode, Type, Value};
 use smallvec::smallvec;
 
 use super::Lowerer;
 use super::arrays::{Array, Dimension};
-use super::checks::{Bounds, Cause, Scalar};
+use super::checks::Cause;
+use super::scalars::{Bounds, Scalar};
 use crate::typed::{ExprId, TypeId, TypeKind};
 
 /// The width of an integer that `Write` is given no width for.
@@ -21,7 +22,7 @@ impl Lowerer<'_> {
 
     /// An Ada/CS string is a vector that never changes, or null for an empty one.
     pub(super) fn text_array(&mut self, text: Value) -> Array {
-        if self.b.body()[text].op == lectern_ir::Opcode::Bytes {
+        if self.b.body()[text].op == Opcode::Bytes {
             return self.string(text);
         }
         let (is_null, empty) = (self.b.compare_with_zero(Cond::Eq, text), self.b.bytes(b""));

@@ -4,15 +4,15 @@ use lectern_source::{Diagnostic, Ident, Span};
 
 use super::Parser;
 use crate::ast::{
-    Decl, DeclId, DeclKind, Definition, DefinitionKind, Heading, Mode, Objects, Package,
+    Decl, DeclId, DeclKind, Definition, DefinitionKind, ExprId, Heading, Mode, Objects, Package,
 };
 use crate::lexer::Kind;
 
 impl Parser<'_> {
     pub(super) fn at_declaration(&self) -> bool {
         use Kind::*;
-        match (self.peek(), self.nth(1)) {
-            (Name, Colon) => !matches!(self.nth(2), Loop | While | For | Declare | Begin),
+        match (self.kind(), self.kind_at(1)) {
+            (Name, Colon) => !matches!(self.kind_at(2), Loop | While | For | Declare | Begin),
             (Name, Comma) => true,
             (kind, _) => matches!(
                 kind,
@@ -26,12 +26,12 @@ impl Parser<'_> {
         loop {
             // Anything else that starts with a name is taken for a statement after a lost `begin`.
             let is_flawed =
-                self.at(Kind::Name) && matches!(self.nth(1), Kind::Name | Kind::Constant);
-            if self.at(Kind::For) && matches!(self.nth(2), Kind::Tick | Kind::Use) {
+                self.at(Kind::Name) && matches!(self.kind_at(1), Kind::Name | Kind::Constant);
+            if self.at(Kind::For) && matches!(self.kind_at(2), Kind::Tick | Kind::Use) {
                 self.refuse_declaration("a representation clause");
                 self.terminator();
             } else if self.core_word(self.cursor.peek()) == Some(Kind::Generic)
-                && !matches!(self.nth(1), Kind::Colon | Kind::Comma)
+                && !matches!(self.kind_at(1), Kind::Colon | Kind::Comma)
             {
                 self.abandon(self.unsupported("a generic unit"));
             } else if self.at_declaration() || self.at(Kind::Pragma) || is_flawed {
@@ -44,7 +44,7 @@ impl Parser<'_> {
 
     pub(super) fn declaration(&mut self) -> Option<DeclId> {
         let start = self.span();
-        let kind = match self.peek() {
+        let kind = match self.kind() {
             Kind::Pragma => {
                 self.pragma();
                 return None;
@@ -82,7 +82,7 @@ impl Parser<'_> {
     fn declaration_up_to_semicolon(&mut self) -> (DeclKind, Vec<Ident>) {
         let start = self.span();
         if self.eat(Kind::Use) {
-            if matches!(self.peek(), Kind::Type | Kind::All) {
+            if matches!(self.kind(), Kind::Type | Kind::All) {
                 self.report(self.unsupported("`use type`"));
                 self.cursor.advance();
             }
@@ -138,7 +138,7 @@ impl Parser<'_> {
     }
 
     /// [":=" expr]
-    pub(super) fn initial_value(&mut self) -> Option<crate::ast::ExprId> {
+    pub(super) fn initial_value(&mut self) -> Option<ExprId> {
         if self.at(Kind::Equal) {
             self.report(self.expected("`:=`"));
         }
@@ -156,7 +156,7 @@ impl Parser<'_> {
     fn subprogram(&mut self) -> DeclKind {
         let start = self.span();
         let heading = self.heading();
-        let feature = match (self.peek(), self.nth(1)) {
+        let feature = match (self.kind(), self.kind_at(1)) {
             (Kind::Renames, _) => Some("renaming a subprogram"),
             (Kind::With, _) => Some("an aspect"),
             (Kind::Is, Kind::New) => Some("a generic instantiation"),
@@ -203,14 +203,14 @@ impl Parser<'_> {
             }
             while self.cursor.is_recovering()
                 && !matches!(
-                    self.peek(),
+                    self.kind(),
                     Kind::RightParen | Kind::Is | Kind::Begin | Kind::EndOfFile
                 )
             {
                 self.cursor.advance();
             }
         }
-        let has_result = is_function && !(self.at(Kind::Is) && self.nth(1) == Kind::New);
+        let has_result = is_function && !(self.at(Kind::Is) && self.kind_at(1) == Kind::New);
         let result = (has_result && self.expect(Kind::Return)).then(|| self.subtype());
         Heading { name, formals, result }
     }
@@ -245,7 +245,7 @@ impl Parser<'_> {
             return DeclKind::PackageRenaming(name, renamed);
         }
         self.expect_landmark(Kind::Is);
-        if let Kind::New | Kind::Separate = self.peek() {
+        if let Kind::New | Kind::Separate = self.kind() {
             let feature = if self.at(Kind::New) { "a generic instantiation" } else { "`separate`" };
             self.refuse_declaration(feature);
             self.terminator();

@@ -15,7 +15,7 @@ impl Parser<'_> {
     /// The type of an object or a component. The core may define only an array in place.
     pub(super) fn object_definition(&mut self) -> DefinitionId {
         let start = self.span();
-        match self.peek() {
+        match self.kind() {
             Kind::Array => self.type_definition(),
             Kind::LeftParen | Kind::Record | Kind::Access if !self.is_core() => {
                 self.type_definition()
@@ -35,7 +35,7 @@ impl Parser<'_> {
 
     fn definition_kind(&mut self) -> DefinitionKind {
         let start = self.span();
-        let feature = match (self.peek(), self.nth(1)) {
+        let feature = match (self.kind(), self.kind_at(1)) {
             (Kind::Limited, _) => Some("a limited type"),
             (Kind::Tagged | Kind::Abstract, _) => Some("a tagged type"),
             (Kind::Mod, _) => Some("a modular type"),
@@ -92,7 +92,7 @@ impl Parser<'_> {
     fn components(&mut self) -> Components {
         let mut components = Components::default();
         loop {
-            match self.peek() {
+            match self.kind() {
                 Kind::Pragma => self.pragma(),
                 Kind::Null => {
                     self.cursor.advance();

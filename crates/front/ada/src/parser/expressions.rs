@@ -23,7 +23,7 @@ impl Parser<'_> {
         let mut left = self.relation();
         let mut previous = None;
         loop {
-            let op = match (self.peek(), self.nth(1)) {
+            let op = match (self.kind(), self.kind_at(1)) {
                 (Kind::And, Kind::Then) => Op::AndThen,
                 (Kind::Or, Kind::Else) => Op::OrElse,
                 (Kind::And, _) => Op::And,
@@ -50,7 +50,7 @@ impl Parser<'_> {
     fn relation(&mut self) -> ExprId {
         let start = self.span();
         let left = self.simple();
-        let op = match self.peek() {
+        let op = match self.kind() {
             Kind::Equal => Op::Equal,
             Kind::NotEqual => Op::NotEqual,
             Kind::Less => Op::Less,
@@ -77,13 +77,13 @@ impl Parser<'_> {
     /// simple = ["+" | "-"] term {("+" | "-" | "&") term}
     fn simple(&mut self) -> ExprId {
         let start = self.span();
-        let mut left = match self.peek() {
+        let mut left = match self.kind() {
             Kind::Plus => self.unary(Op::Plus, Self::term),
             Kind::Minus => self.unary(Op::Minus, Self::term),
             _ => self.term(),
         };
         loop {
-            let op = match self.peek() {
+            let op = match self.kind() {
                 Kind::Plus => Op::Plus,
                 Kind::Minus => Op::Minus,
                 Kind::Ampersand => Op::Concatenate,
@@ -106,7 +106,7 @@ impl Parser<'_> {
         let start = self.span();
         let mut left = self.factor();
         loop {
-            let op = match self.peek() {
+            let op = match self.kind() {
                 Kind::Star => Op::Times,
                 Kind::Slash => Op::Divide,
                 Kind::Mod => Op::Mod,
@@ -122,7 +122,7 @@ impl Parser<'_> {
     /// factor = primary ["**" primary] | "not" primary | "abs" primary
     fn factor(&mut self) -> ExprId {
         let start = self.span();
-        let base = match self.peek() {
+        let base = match self.kind() {
             Kind::Not => return self.unary(Op::Not, Self::primary),
             Kind::Abs => return self.unary(Op::Abs, Self::primary),
             _ => self.primary(),
@@ -138,18 +138,18 @@ impl Parser<'_> {
     fn primary(&mut self) -> ExprId {
         let start = self.span();
         let text = self.file.slice(start);
-        let literal = match self.peek() {
+        let literal = match self.kind() {
             // Ada/CS does not reserve `new`.
             kind @ (Kind::New | Kind::Name)
                 if kind == Kind::New
-                    || self.nth(1) == Kind::Name && text.eq_ignore_ascii_case(b"new") =>
+                    || self.kind_at(1) == Kind::Name && text.eq_ignore_ascii_case(b"new") =>
             {
                 self.cursor.advance();
                 let subject = self.name();
                 return self.push(ExprKind::Allocator(subject), start);
             }
             Kind::Name => return self.name(),
-            Kind::String if self.nth(1) == Kind::LeftParen => return self.name(),
+            Kind::String if self.kind_at(1) == Kind::LeftParen => return self.name(),
             Kind::LeftParen => return self.parenthesized(),
             Kind::Integer => ExprKind::Integer,
             Kind::Real => ExprKind::Real,
@@ -174,13 +174,13 @@ impl Parser<'_> {
     /// "(" expr ")" | "(" associations ")"
     fn parenthesized(&mut self) -> ExprId {
         let start = self.cursor.advance().span;
-        if matches!(self.peek(), Kind::If | Kind::Case | Kind::For) {
+        if matches!(self.kind(), Kind::If | Kind::Case | Kind::For) {
             let error = self.fail(self.unsupported("a conditional or quantified expression"));
             self.skip_to(Kind::RightParen);
             self.is_damaged |= !self.eat(Kind::RightParen);
             return error;
         }
-        if self.at(Kind::Null) && self.nth(1) == Kind::Record {
+        if self.at(Kind::Null) && self.kind_at(1) == Kind::Record {
             self.cursor.advance();
             self.cursor.advance();
             self.expect(Kind::RightParen);
@@ -204,7 +204,7 @@ impl Parser<'_> {
     /// association = [choice {"|" choice} "=>"] expr
     fn association(&mut self) -> Association {
         let first = self.choice();
-        if !matches!(self.peek(), Kind::Bar | Kind::Arrow) {
+        if !matches!(self.kind(), Kind::Bar | Kind::Arrow) {
             return Association { choices: vec![], value: first };
         }
         let mut choices = vec![first];
@@ -218,7 +218,7 @@ impl Parser<'_> {
     /// choice = expr | range | "others"
     pub(super) fn choice(&mut self) -> ExprId {
         let start = self.span();
-        match self.peek() {
+        match self.kind() {
             Kind::Others => {
                 self.cursor.advance();
                 self.push(ExprKind::Others, start)
@@ -257,14 +257,14 @@ impl Parser<'_> {
     /// subtype = name ["range" range] | "range" range
     pub(super) fn subtype(&mut self) -> ExprId {
         let start = self.span();
-        let feature = match self.peek() {
+        let feature = match self.kind() {
             Kind::Range if !self.is_core() => return self.range(),
             Kind::Access => "an anonymous access type",
             Kind::Aliased => "`aliased`",
             Kind::Not => "`not null`",
             _ => {
                 let mark = self.name();
-                if !matches!(self.peek(), Kind::Digits | Kind::Delta) {
+                if !matches!(self.kind(), Kind::Digits | Kind::Delta) {
                     return self.rest_of_range(mark, start);
                 }
                 "`digits` or `delta` in a subtype"
@@ -279,12 +279,12 @@ impl Parser<'_> {
         let first = self.designator();
         let mut name = self.push(ExprKind::Name(first.name), start);
         while !self.cursor.is_recovering() {
-            let suffix = self.peek();
+            let suffix = self.kind();
             if !matches!(suffix, Kind::Dot | Kind::LeftParen | Kind::Tick) {
                 break;
             }
             self.cursor.advance();
-            let kind = match (suffix, self.peek()) {
+            let kind = match (suffix, self.kind()) {
                 (Kind::Dot, Kind::All) => {
                     self.cursor.advance();
                     ExprKind::Dereference(name)

@@ -6,15 +6,17 @@
 mod declarations;
 mod definitions;
 mod expressions;
+mod recovery;
 mod statements;
 
 use lectern_source::{
     Cursor, Diagnostic, Diagnostics, Extent, Ident, Names, SourceFile, Span, Token, TokenKind,
+    with_stack,
 };
 
 use crate::Dialect;
 use crate::ast::{DeclKind, Op, Tree};
-use crate::lexer::{Kind, word};
+use crate::lexer::Kind;
 
 pub(crate) struct Parsed {
     pub tree: Tree,
@@ -89,7 +91,7 @@ impl Parser<'_> {
     /// program = {pragma} package {pragma | package}
     fn packages(&mut self) {
         while !self.at(Kind::EndOfFile) || self.tree.root.decls.is_empty() {
-            match self.peek() {
+            match self.kind() {
                 Kind::Pragma => self.pragma(),
                 Kind::Package => {
                     let package = self.declaration();
@@ -107,7 +109,7 @@ impl Parser<'_> {
     /// unit = {with_clause | use_clause | pragma} subprogram_body
     fn compilation_unit(&mut self) {
         self.context_clauses();
-        match self.peek() {
+        match self.kind() {
             Kind::Procedure | Kind::Function | Kind::Generic => {}
             Kind::Package => {
                 let help = "move the package into the main procedure; Ada/CS goes in `.adacs`";
@@ -128,7 +130,7 @@ impl Parser<'_> {
         while self.at(Kind::Pragma) {
             self.pragma();
         }
-        match self.peek() {
+        match self.kind() {
             Kind::EndOfFile => {}
             Kind::With | Kind::Procedure | Kind::Function | Kind::Package if !self.is_damaged => {
                 self.abandon(self.unsupported("a second compilation unit"));
@@ -139,7 +141,7 @@ impl Parser<'_> {
     }
 
     fn context_clauses(&mut self) {
-        while matches!(self.peek(), Kind::With | Kind::Use | Kind::Pragma) {
+        while matches!(self.kind(), Kind::With | Kind::Use | Kind::Pragma) {
             let start = self.span();
             let clause = match self.eat(Kind::With) {
                 true => {
@@ -170,11 +172,11 @@ impl Parser<'_> {
 
     // Tokens.
 
-    fn peek(&self) -> Kind {
+    fn kind(&self) -> Kind {
         self.cursor.peek().kind
     }
 
-    fn nth(&self, ahead: usize) -> Kind {
+    fn kind_at(&self, ahead: usize) -> Kind {
         self.cursor.nth(ahead).kind
     }
 
@@ -218,7 +220,7 @@ impl Parser<'_> {
         let text = self.file.slice(self.span());
         let mut error = self.expected("a name");
         if text.first().is_some_and(u8::is_ascii_alphabetic) {
-            error = error.help(format!("{} is a reserved word", self.peek().describe()));
+            error = error.help(format!("{} is a reserved word", self.kind().describe()));
         }
         self.report(error);
         Ident { name: self.names.intern(""), span: self.span() }
@@ -255,171 +257,8 @@ impl Parser<'_> {
             self.is_damaged = true;
             return None;
         }
-        let result = lectern_source::with_stack(|| parse(self));
+        let result = with_stack(|| parse(self));
         self.cursor.leave();
         Some(result)
-    }
-
-    // Errors.
-
-    fn expected(&self, what: &str) -> Diagnostic {
-        self.cursor.expected(self.span(), what)
-    }
-
-    fn unsupported(&self, feature: &str) -> Diagnostic {
-        self.dialect.lacks(self.span(), feature)
-    }
-
-    fn report(&mut self, error: Diagnostic) {
-        // After damage, what is missing at the end is only the echo of it.
-        if self.at(Kind::Invalid) || self.is_damaged && self.at(Kind::EndOfFile) {
-            self.cursor.fail_silently();
-        }
-        self.cursor.report(self.borrowed_feature().unwrap_or(error));
-    }
-
-    /// The word of real Ada that an Ada/CS name spells, since Ada/CS does not reserve them all.
-    fn core_word(&self, token: Token<Kind>) -> Option<Kind> {
-        (token.kind == Kind::Name).then(|| word(self.file.slice(token.span), Dialect::Core))
-    }
-
-    /// The likely cause of a syntax error that is next to such a word.
-    fn borrowed_feature(&self) -> Option<Diagnostic> {
-        use Kind::*;
-        let (previous, next) = (self.cursor.previous(), self.cursor.peek());
-        let (kind, span) = match (self.core_word(previous), self.core_word(next)) {
-            (Some(kind @ (Goto | Task | Generic | Delay)), _) => (kind, previous.span),
-            (_, Some(kind @ (Rem | Xor | Renames | With | Digits | Delta))) => (kind, next.span),
-            _ => return None,
-        };
-        Some(self.dialect.lacks(span, kind.describe()))
-    }
-
-    /// Refuses a declaration for a feature that it uses, and skips to the `;` that ends it.
-    fn refuse_declaration(&mut self, feature: &str) {
-        self.report(self.unsupported(feature));
-        self.is_damaged = true;
-        self.skip_to(Kind::Semicolon);
-    }
-
-    /// Skips to a token that is outside any parentheses or record opened from here on.
-    fn skip_to(&mut self, wanted: Kind) {
-        let mut depth = 0usize;
-        while !(self.at(Kind::EndOfFile) || depth == 0 && self.at(wanted)) {
-            match (self.cursor.previous().kind, self.cursor.advance().kind) {
-                (_, Kind::RightParen) | (Kind::End, Kind::Record) => {
-                    depth = depth.saturating_sub(1)
-                }
-                (Kind::Null, Kind::Record) => {}
-                (_, Kind::LeftParen | Kind::Record) => depth += 1,
-                _ => {}
-            }
-        }
-    }
-
-    /// Reports what the parser cannot find its way past, and skips the rest of the file.
-    fn abandon(&mut self, error: Diagnostic) {
-        self.report(error);
-        (self.is_damaged, self.has_abandoned) = (true, true);
-        while self.cursor.advance().kind != Kind::EndOfFile {}
-    }
-
-    /// Refuses a construct of real Ada that has been parsed although Ada/CS lacks it.
-    fn core_only(&mut self, span: Span, feature: &str) {
-        if !self.is_core() && !self.cursor.is_recovering() {
-            self.diagnostics.push(self.dialect.lacks(span, feature));
-        }
-    }
-
-    /// Takes the `;` that ends an item, and tells whether the item is sound.
-    fn terminator(&mut self) -> bool {
-        if self.at(Kind::With) {
-            self.report(self.unsupported("an aspect or other `with` part"));
-        }
-        self.resume_after(Kind::Semicolon)
-    }
-
-    /// Takes a token that ends the head of a construct, such as `then`.
-    fn expect_landmark(&mut self, landmark: Kind) {
-        self.is_damaged |= !self.resume_after(landmark);
-    }
-
-    /// Takes a token, after an error skipping to it, and tells whether nothing was lost.
-    fn resume_after(&mut self, wanted: Kind) -> bool {
-        let was_sound = !self.cursor.is_recovering();
-        if was_sound && self.expect(wanted) {
-            return true;
-        }
-        let line = |span| self.file.locate(span).line;
-        let is_only_missing = was_sound && line(self.cursor.previous().span) < line(self.span());
-        while !is_only_missing && !self.eat(wanted) && !self.eat(Kind::Semicolon) {
-            use Kind::*;
-            match self.peek() {
-                End | Begin | Elsif | EndOfFile => break,
-                If | Case | For | While | Loop | Declare | Procedure | Function | Package
-                | Type
-                    if line(self.cursor.previous().span) < line(self.span()) =>
-                {
-                    break;
-                }
-                Is | Then | Loop | Record => self.is_damaged = true,
-                _ => {}
-            }
-            self.cursor.advance();
-        }
-        if !self.has_abandoned {
-            self.cursor.recovered();
-        }
-        is_only_missing
-    }
-
-    /// "end" keyword, as in `end if`. Any other ending leaves every later `end` in doubt.
-    fn end(&mut self, opened_at: Span, keyword: Option<Kind>) {
-        let closer = matches!(self.nth(1), Kind::If | Kind::Loop | Kind::Case | Kind::Record);
-        if self.at(Kind::End) && closer.then(|| self.nth(1)) == keyword {
-            self.cursor.advance();
-            if closer {
-                self.cursor.advance();
-            }
-            return;
-        }
-        let spell = |keyword: Option<Kind>| match keyword {
-            Some(keyword) => format!("`end {}", &keyword.describe()[1..]),
-            None => "`end`".to_owned(),
-        };
-        let error = match self.at(Kind::End) {
-            true => {
-                let found = spell(closer.then(|| self.nth(1)));
-                Diagnostic::error(
-                    self.span(),
-                    format!("expected {}, found {found}", spell(keyword)),
-                )
-            }
-            false => self.expected(&spell(keyword)),
-        };
-        self.abandon(error.related(opened_at, "this is still open"));
-    }
-
-    /// The name after an `end`, which must repeat the construct's own.
-    fn closing_name(&mut self, own: Option<Ident>, is_required: bool) {
-        let given = matches!(self.peek(), Kind::Name | Kind::String).then(|| self.take_ident());
-        let spell = |ident: Ident| self.file.spell(ident.span);
-        let error = match (own, given) {
-            (Some(own), Some(given)) if own.name != given.name => {
-                let message = format!("this closes `{}`, not `{}`", spell(own), spell(given));
-                Some(Diagnostic::error(given.span, message).related(own.span, "named here"))
-            }
-            (Some(own), None) if is_required => {
-                let message = format!("the label `{}` must be repeated after `end`", spell(own));
-                Some(Diagnostic::error(self.cursor.previous().span, message))
-            }
-            (None, Some(given)) => {
-                let message = format!("what this closes has no label `{}`", spell(given));
-                Some(Diagnostic::error(given.span, message))
-            }
-            _ => None,
-        };
-        self.diagnostics.extend(error.filter(|_| !self.is_damaged));
-        self.terminator();
     }
 }

@@ -12,10 +12,10 @@ impl Parser<'_> {
         use Kind::*;
         let mut stmts = vec![];
         let first = self.cursor.position();
-        while !matches!(self.peek(), End | Elsif | Else | When | Exception | EndOfFile) {
+        while !matches!(self.kind(), End | Elsif | Else | When | Exception | EndOfFile) {
             let (start, position) = (self.span(), self.cursor.position());
-            let is_simple = matches!(self.peek(), Name | Null | Return)
-                && !matches!(self.nth(1), Colon | Comma);
+            let is_simple = matches!(self.kind(), Name | Null | Return)
+                && !matches!(self.kind_at(1), Colon | Comma);
             let kind = match is_simple {
                 true => self.statement(),
                 false => self.nested(Self::statement).unwrap_or(StmtKind::Error),
@@ -38,7 +38,7 @@ impl Parser<'_> {
 
     fn statement(&mut self) -> StmtKind {
         let start = self.span();
-        let kind = match (self.peek(), self.nth(1)) {
+        let kind = match (self.kind(), self.kind_at(1)) {
             (Kind::If, _) => return self.if_statement(),
             (Kind::Case, _) => return self.case_statement(),
             (Kind::Loop | Kind::While | Kind::For, _) => return self.loop_statement(None),
@@ -46,7 +46,7 @@ impl Parser<'_> {
             (Kind::Name, Kind::Colon) if !self.at_declaration() => {
                 let label = Some(self.take_ident());
                 self.cursor.advance();
-                return match self.peek() {
+                return match self.kind() {
                     Kind::Declare | Kind::Begin => self.block_statement(label),
                     _ => self.loop_statement(label),
                 };
@@ -99,7 +99,7 @@ impl Parser<'_> {
         } else if self.eat(Kind::Goto) {
             StmtKind::Goto(self.name())
         } else {
-            self.report(match self.peek() {
+            self.report(match self.kind() {
                 Kind::Delay => self.unsupported("`delay`"),
                 _ => self.expected("a statement"),
             });
@@ -169,7 +169,7 @@ impl Parser<'_> {
         }
         while self.at(Kind::When) {
             let start = self.cursor.advance().span;
-            if self.nth(1) == Kind::Colon {
+            if self.kind_at(1) == Kind::Colon {
                 self.report(self.unsupported("an exception occurrence"));
             }
             let choices: Vec<ExprId> = self.list(Kind::Bar, Self::choice);
@@ -214,7 +214,7 @@ impl Parser<'_> {
     /// {declaration} "begin" stmts ["exception" {arm}] "end"
     pub(super) fn block(&mut self, opened_at: Span, needs_begin: bool) -> Block {
         let decls = self.declarations();
-        let has_statements = needs_begin || !matches!(self.peek(), Kind::End | Kind::Exception);
+        let has_statements = needs_begin || !matches!(self.kind(), Kind::End | Kind::Exception);
         if has_statements && !self.eat(Kind::Begin) && !self.is_damaged {
             self.diagnostics.push(self.expected("a declaration or `begin`"));
             self.is_damaged = true;

@@ -139,6 +139,7 @@ pub(crate) enum ExprKind {
     Length(ExprId, usize),
     /// The next float up (`+`) or down (`-`).
     Adjacent(Op, ExprId),
+    /// `'Image` and `'Value`.
     Image(ExprId),
     Value(ExprId),
     /// A value for each field, save those of other variants.

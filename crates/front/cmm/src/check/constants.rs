@@ -4,7 +4,7 @@ use lectern_ir::eval;
 use lectern_source::with_stack;
 
 use super::{Checker, Entity};
-use crate::arithmetic::{conversion, literal_bits, number_type};
+use crate::arithmetic::{convert_bits, literal_bits, number_type};
 use crate::ast::{ExprId, ExprKind};
 use crate::types::Ty;
 
@@ -15,8 +15,7 @@ impl Checker<'_> {
         if !from.is_arithmetic() || !ty.is_arithmetic() {
             return None;
         }
-        let number = (number_type(from), with_stack(|| self.constant(expr))?);
-        Some(conversion(from, ty).fold(number, |(ty, bits), step| step.evaluate(ty, bits)).1)
+        Some(convert_bits(with_stack(|| self.constant(expr))?, from, ty))
     }
 
     pub(super) fn constant_truth(&self, expr: ExprId) -> Option<bool> {

@@ -173,7 +173,7 @@ impl Checker<'_> {
         match self.tree[place].kind {
             ExprKind::Paren(inner)
             | ExprKind::Comma(_, inner)
-            | ExprKind::Step { target: inner, .. }
+            | ExprKind::Increment { target: inner, .. }
             | ExprKind::Assign { target: inner, .. } => with_stack(|| self.mark_aliased(inner)),
             _ => {
                 if let Entity::Variable(variable) = self.checked.exprs[place].entity {

@@ -3,7 +3,7 @@
 use lectern_source::{Name, Span, closest, with_stack};
 
 use super::{Category, Checker, Effect, Entity, ExprInfo};
-use crate::ast::{BinaryOp, Expr, ExprId, ExprKind, TypeName, UnaryOp};
+use crate::ast::{BinaryOp, Expr, ExprId, ExprKind, TypeName, TypeSpec, UnaryOp};
 use crate::error::Problem;
 use crate::types::Ty;
 
@@ -45,12 +45,11 @@ impl Checker<'_> {
                 let ExprInfo { ty, effect, .. } = self.expression(operand);
                 self.record_conversion(operand, ty.promoted());
                 let applies = ty.is_integer() || ty.is_floating() && op != UnaryOp::Complement;
-                value(
-                    if applies { ty.promoted() } else { self.bad_operand(op.symbol(), ty, span) },
-                    effect,
-                )
+                let ty =
+                    if applies { ty.promoted() } else { self.bad_operand(op.symbol(), ty, span) };
+                value(ty, effect)
             }
-            ExprKind::Step { op, target, is_prefix } => {
+            ExprKind::Increment { op, target, is_prefix } => {
                 let mut ty = self.expression(target).ty;
                 if ty.is_arithmetic() && ty != Ty::BOOL {
                     self.require_writable(target, "changed");
@@ -75,12 +74,10 @@ impl Checker<'_> {
                 let (effect, last) = (self.expression(left).effect, self.expression(right));
                 ExprInfo { effect: effect.max(last.effect), ..last }
             }
-            ExprKind::Assign { op, target, value } => self.assignment(
-                op,
-                target,
-                value,
-                operator(op.map_or(0, |op| op.symbol().len()) + 1),
-            ),
+            ExprKind::Assign { op, target, value } => {
+                let span = operator(op.map_or(0, |op| op.symbol().len()) + 1);
+                self.assignment(op, target, value, span)
+            }
             ExprKind::Conditional { condition, yes, no } => {
                 self.conditional(condition, yes, no, operator(1))
             }
@@ -101,12 +98,8 @@ impl Checker<'_> {
 
     pub(super) fn condition(&mut self, expr: ExprId) -> Effect {
         let ExprInfo { ty, effect, .. } = self.expression(expr);
-        self.require(
-            expr,
-            ty.is_arithmetic() || ty == Ty::INPUT,
-            "a condition",
-            "`bool` or a number",
-        );
+        let has_truth = ty.is_arithmetic() || ty == Ty::INPUT;
+        self.require(expr, has_truth, "a condition", "`bool` or a number");
         self.record_conversion(expr, Ty::BOOL);
         effect
     }
@@ -200,10 +193,8 @@ impl Checker<'_> {
             }
             _ => {
                 let (left, right) = (self.type_name(first), self.type_name(second));
-                self.error(
-                    span,
-                    Problem::BadOperands { op: [op.symbol(), suffix].concat(), left, right },
-                )
+                let op = [op.symbol(), suffix].concat();
+                self.error(span, Problem::BadOperands { op, left, right })
             }
         }
     }
@@ -261,10 +252,7 @@ impl Checker<'_> {
     }
 
     fn cast(&mut self, name: TypeName, operand: ExprId, span: Span) -> ExprInfo {
-        match self
-            .resolve_type(name, span)
-            .unwrap_or_else(|| self.error(span, Problem::CannotDeduce))
-        {
+        match self.explicit_type(TypeSpec { name, is_const: false, span }) {
             Ty::VOID => value(Ty::VOID, self.expression(operand).effect),
             ty => value(ty, self.initialiser(operand, ty)),
         }
@@ -296,10 +284,8 @@ impl Checker<'_> {
                 }
                 _ => closest(&name, fields),
             };
-            self.error(
-                span,
-                Problem::NoSuchField { ty, name, suggestion: suggestion.map(String::from) },
-            );
+            let suggestion = suggestion.map(String::from);
+            self.error(span, Problem::NoSuchField { ty, name, suggestion });
         }
         ExprInfo::default()
     }

@@ -68,6 +68,7 @@ impl<'a> Checker<'a> {
                 let is_borrowed = declarator.is_reference || self.checked.types.is_array(ty);
                 (ty, is_borrowed.then_some(declarator.spec.is_const))
             });
+            // No result can be `istream`, so that stands for an `auto` not yet deduced.
             let result = self.checked.functions[function].result.unwrap_or(Ty::INPUT);
             params.chain([(result, None)]).collect::<Vec<_>>()
         };

@@ -89,7 +89,7 @@ pub(crate) struct FunctionInfo {
     first_call: Option<Span>,
 }
 
-/// A brace initialiser with every omitted brace put back.
+/// One item of a brace initialiser, once every omitted brace has been put back.
 #[derive(Debug)]
 pub(crate) struct Part {
     /// The element or field of the enclosing aggregate.

@@ -6,7 +6,7 @@ use lectern_source::with_stack;
 use super::Lowerer;
 use super::places::Access;
 use crate::Mode;
-use crate::arithmetic::{Step, conversion, literal_bits, number_type};
+use crate::arithmetic::{Step, conversion, convert_bits, literal_bits, number_type};
 use crate::ast::{BinaryOp, ExprId, ExprKind, UnaryOp};
 use crate::check::Entity;
 use crate::types::Ty;
@@ -24,17 +24,10 @@ impl Lowerer<'_> {
     pub(super) fn value_as(&mut self, expr: ExprId, ty: Ty) -> Value {
         let from = self.type_of(expr);
         if let Some(bits) = literal_bits(self.tree[expr].kind, from) {
-            return self.constant(bits, from, ty);
+            return self.b.int(number_type(ty), convert_bits(bits, from, ty));
         }
         let value = self.value(expr);
         self.convert(value, from, ty)
-    }
-
-    fn constant(&mut self, bits: i64, from: Ty, to: Ty) -> Value {
-        let number = (number_type(from), bits);
-        let (ty, bits) =
-            conversion(from, to).fold(number, |(ty, bits), step| step.evaluate(ty, bits));
-        self.b.int(ty, bits)
     }
 
     pub(super) fn convert(&mut self, value: Value, from: Ty, to: Ty) -> Value {
@@ -90,7 +83,7 @@ impl Lowerer<'_> {
                 let place = self.place(expr, Access::Read);
                 self.b.load(place)
             }
-            ExprKind::Assign { .. } | ExprKind::Step { .. } => {
+            ExprKind::Assign { .. } | ExprKind::Increment { .. } => {
                 self.update(expr, Access::Write).value
             }
             ExprKind::Call(callee, args) => self.call(expr, callee, args),

@@ -57,7 +57,9 @@ impl Lowerer<'_> {
                 self.discard(first);
                 self.place(last, access)
             }
-            (ExprKind::Assign { .. } | ExprKind::Step { .. }, _) => self.update(expr, access).place,
+            (ExprKind::Assign { .. } | ExprKind::Increment { .. }, _) => {
+                self.update(expr, access).place
+            }
             (ExprKind::Conditional { condition, yes, no }, _) => {
                 let ty = self.reference_type(info.ty);
                 self.choose(condition, [yes, no], ty, |this, arm| this.place(arm, access))
@@ -82,7 +84,7 @@ impl Lowerer<'_> {
         let (ty, access) = (self.type_of(expr), access.max(Access::Write));
         let (op, target, source) = match self.tree[expr].kind {
             ExprKind::Assign { op, target, value } => (op, target, value),
-            ExprKind::Step { op, target, is_prefix } => {
+            ExprKind::Increment { op, target, is_prefix } => {
                 let one = self.b.i32(1);
                 let (update, old) = self.modify(expr, op, target, (one, Ty::INT), access);
                 return if is_prefix { update } else { Update { value: old, ..update } };

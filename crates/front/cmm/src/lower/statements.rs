@@ -162,14 +162,9 @@ impl Lowerer<'_> {
         let start = self.tree[variable].ident.span.start;
         self.count_up(count, |this, index, next, after| {
             this.locate(start);
-            let element: Array = match is_text {
-                true => this
-                    .character_at(
-                        source.data,
-                        index,
-                        if binds { Access::Lend } else { Access::Read },
-                    )
-                    .into(),
+            let access = if binds { Access::Lend } else { Access::Read };
+            let element = match is_text {
+                true => Array::from(this.character_at(source.data, index, access)),
                 false => this.element(&source, index),
             };
             if binds {

@@ -55,7 +55,7 @@ fn compound_operator(kind: Kind) -> Option<BinaryOp> {
     })
 }
 
-fn step_operator(kind: Kind) -> BinaryOp {
+fn increment_operator(kind: Kind) -> BinaryOp {
     if kind == Kind::PlusPlus { BinaryOp::Add } else { BinaryOp::Sub }
 }
 
@@ -151,8 +151,8 @@ impl Parser<'_> {
             Kind::Tilde => UnaryOp::Complement,
             Kind::PlusPlus | Kind::MinusMinus => {
                 self.cursor.advance();
-                let (op, target) = (step_operator(kind), self.nested(Self::prefix)?);
-                return Some(self.node(ExprKind::Step { op, target, is_prefix: true }, span));
+                let (op, target) = (increment_operator(kind), self.nested(Self::prefix)?);
+                return Some(self.node(ExprKind::Increment { op, target, is_prefix: true }, span));
             }
             Kind::LeftParen if self.kind_at(1).is_type() && self.kind_at(2) != Kind::LeftParen => {
                 self.cursor.advance();
@@ -195,7 +195,11 @@ impl Parser<'_> {
                 }
                 Kind::PlusPlus | Kind::MinusMinus => {
                     self.cursor.advance();
-                    ExprKind::Step { op: step_operator(kind), target: left, is_prefix: false }
+                    ExprKind::Increment {
+                        op: increment_operator(kind),
+                        target: left,
+                        is_prefix: false,
+                    }
                 }
                 _ => return Some(left),
             };

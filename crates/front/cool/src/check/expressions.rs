@@ -58,7 +58,7 @@ impl Checker {
             let is_consequence =
                 found.is_guess || wanted.is_guess || may_be_ancestor && self.is_doubtful(found.ty);
             let kind = ErrorKind::Mismatch { demand, found: found.ty, wanted: wanted.ty };
-            self.report_unless(is_consequence, kind, anchor, focus());
+            self.report_marked(is_consequence, kind, anchor, focus());
         }
         conforms
     }
@@ -149,7 +149,7 @@ impl Checker {
             let is_assigned = matches!(tree[id].kind, ExprKind::Assign(..));
             let kind = ErrorKind::Undeclared { name, is_assigned, suggestion };
             let anchor = tree[id].anchor;
-            self.report_unless(self.is_doubtful(Ty::SelfType), kind, anchor, anchor);
+            self.report_marked(self.is_doubtful(Ty::SelfType), kind, anchor, anchor);
             return None;
         };
         self.program.meanings[id] = meaning;
@@ -182,12 +182,12 @@ impl Checker {
             let is_value = |ty| matches!(ty, Ty::Class(class) if ClassId::is_value(class));
             if left.ty != right.ty && (is_value(left.ty) || is_value(right.ty)) {
                 let kind = ErrorKind::Incomparable(left.ty, right.ty);
-                self.report_unless(left.is_guess || right.is_guess, kind, anchor, anchor);
+                self.report_marked(left.is_guess || right.is_guess, kind, anchor, anchor);
             }
         } else if left.ty != Ty::INT || right.ty != Ty::INT {
             let is_excused = |side: Typed| side.ty == Ty::INT || side.is_guess;
             let kind = ErrorKind::NotInts(op, left.ty, right.ty);
-            self.report_unless(is_excused(left) && is_excused(right), kind, anchor, anchor);
+            self.report_marked(is_excused(left) && is_excused(right), kind, anchor, anchor);
             is_faulty = true;
         }
         // The writer of `"a" + "b"` had no Int in mind.
@@ -211,7 +211,7 @@ impl Checker {
         let Some(method) = self.find_method(class, name) else {
             let is_consequence = is_unsure || self.program.classes[class].is_doubtful;
             let kind = ErrorKind::UndefinedMethod { name, class, is_static };
-            self.report_unless(is_consequence, kind, anchor, dispatch.method.span);
+            self.report_marked(is_consequence, kind, anchor, dispatch.method.span);
             return UNKNOWN;
         };
         self.program.meanings[id] = Meaning::Method(method);
@@ -225,7 +225,7 @@ impl Checker {
             }
         } else {
             let kind = ErrorKind::ArgumentCount { method, found: args.len(), is_static };
-            self.report_unless(is_unsure, kind, anchor, dispatch.method.span);
+            self.report_marked(is_unsure, kind, anchor, dispatch.method.span);
         }
         match self.program.methods[method].result {
             Ty::SelfType => receiver,
@@ -246,7 +246,7 @@ impl Checker {
         let Some(named) = dispatch.class else {
             if let Ty::Undefined(name) = receiver.ty {
                 let kind = ErrorKind::UndefinedClass(Site::Receiver, name);
-                self.report_unless(true, kind, anchor, focus);
+                self.report_marked(true, kind, anchor, focus);
             }
             return self.class_of(receiver.ty);
         };

@@ -107,7 +107,7 @@ impl Checker {
             None => {
                 let was_refused = name.is_some_and(|name| self.is_contested(class, name));
                 let kind = ErrorKind::NoMainMethod;
-                self.report_unless(was_refused, kind, source.span, source.name.span);
+                self.report_marked(was_refused, kind, source.span, source.name.span);
             }
         }
     }

@@ -55,10 +55,11 @@ struct Checker {
 
 impl Checker {
     fn report(&mut self, kind: ErrorKind, anchor: Span, focus: Span) {
-        self.report_unless(false, kind, anchor, focus);
+        self.report_marked(false, kind, anchor, focus);
     }
 
-    fn report_unless(&mut self, is_consequence: bool, kind: ErrorKind, anchor: Span, focus: Span) {
+    /// A consequence is kept too: lectern hides it, but a course's compiler prints it.
+    fn report_marked(&mut self, is_consequence: bool, kind: ErrorKind, anchor: Span, focus: Span) {
         self.errors.push(Error { kind, class: self.class, anchor, focus, is_consequence });
     }
 

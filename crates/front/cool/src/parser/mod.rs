@@ -52,7 +52,7 @@ pub fn parse(tokens: &[Token<Kind>], tree: &mut Tree, recovery: Recovery) -> Vec
 
 /// As [`parse`], for features or expressions with no class around them. They become a class `Main`
 /// that inherits IO, and the expressions its method `fragment`.
-pub fn parse_fragment(tokens: &[Token<Kind>], tree: &mut Tree) -> Vec<SyntaxError> {
+pub(crate) fn parse_fragment(tokens: &[Token<Kind>], tree: &mut Tree) -> Vec<SyntaxError> {
     let mut parser = Parser::new(tokens, tree, Recovery::Balanced);
     if let Ok(class) = parser.fragment() {
         parser.tree.classes.push(class);
@@ -111,7 +111,7 @@ impl<'a> Parser<'a> {
                 }
                 Err(Failed) => {
                     self.skip_to_class();
-                    self.lose_names_since(start);
+                    self.skip_names_since(start);
                 }
             }
             if self.cursor.at(Kind::End) {
@@ -210,7 +210,7 @@ impl<'a> Parser<'a> {
                     self.skip_item(level, closer)?;
                     // One bracket deep, the items are features.
                     if level == 1 {
-                        self.lose_names_since(start);
+                        self.skip_names_since(start);
                     }
                 }
             }
@@ -264,10 +264,10 @@ impl<'a> Parser<'a> {
         Err(Failed)
     }
 
-    fn lose_names_since(&mut self, start: usize) {
+    fn skip_names_since(&mut self, start: usize) {
         for token in &self.tokens[start..self.cursor.position()] {
             if let Kind::ObjectName(name) | Kind::TypeName(name) = token.kind {
-                self.tree.lost_names.insert(name);
+                self.tree.skipped_names.insert(name);
             }
         }
     }

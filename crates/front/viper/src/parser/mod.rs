@@ -13,7 +13,7 @@ use lectern_source::{
 
 use crate::ast::{Block, Function, Tree, Type, VarId, Variable};
 use crate::lexer::{self, Kind};
-use statements::Place;
+use statements::Context;
 
 pub struct Parsed {
     pub tree: Tree,
@@ -64,7 +64,7 @@ impl<'a> Parser<'a> {
                 Kind::Def => self.function(),
                 _ if self.skip_foreign_comment() => {}
                 kind if extent == Extent::Fragment && kind != Kind::RightBrace => {
-                    let statement = self.statement(Place::Fragment);
+                    let statement = self.statement(Context::Fragment);
                     self.tree.bare.push(statement);
                 }
                 _ => self.refuse_outside_function(),
@@ -92,7 +92,7 @@ impl<'a> Parser<'a> {
         });
         let body = match result == Type::Error && !self.cursor.at(Kind::LeftBrace) {
             true => Block::default(),
-            false => self.block(Place::Function),
+            false => self.block(Context::Function),
         };
         self.tree.functions.push(Function {
             ident,

@@ -8,7 +8,7 @@ use crate::lexer::Kind;
 
 /// Where a statement stands, which decides whether it may be a `return`.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Place {
+pub(super) enum Context {
     Function,
     InnerBlock,
     /// Outside any function.
@@ -17,7 +17,7 @@ pub(super) enum Place {
 
 impl Parser<'_> {
     /// block = "{" { statement } "}"
-    pub(super) fn block(&mut self, place: Place) -> Block {
+    pub(super) fn block(&mut self, context: Context) -> Block {
         let open = self.cursor.peek().span;
         let mut statements = vec![];
         if !self.cursor.eat(Kind::LeftBrace) {
@@ -33,25 +33,25 @@ impl Parser<'_> {
                 break;
             }
             if !self.skip_foreign_comment() {
-                statements.push(self.statement(place));
+                statements.push(self.statement(context));
             }
         }
         Block { statements, span: self.cursor.since(open) }
     }
 
     fn inner_block(&mut self) -> Block {
-        self.nested(|this| this.block(Place::InnerBlock)).unwrap_or_default()
+        self.nested(|this| this.block(Context::InnerBlock)).unwrap_or_default()
     }
 
     /// statement = if | while | declaration | expr ";"
-    pub(super) fn statement(&mut self, place: Place) -> StmtId {
+    pub(super) fn statement(&mut self, context: Context) -> StmtId {
         let (start, first) = (self.cursor.position(), self.cursor.peek().span);
         let kind = match (self.kind(), self.at_type()) {
             (_, Some(ty)) => self.declaration(ty),
             (Kind::If, _) => self.if_statement(),
             (Kind::Name, _) if self.refused_arm == Some(start) => self.if_statement(),
             (Kind::While, _) => StmtKind::While(self.condition(), self.inner_block()),
-            (Kind::Return, _) => self.return_statement(place),
+            (Kind::Return, _) => self.return_statement(context),
             _ => self.terminated_expr(start).map_or(StmtKind::Error, StmtKind::Expr),
         };
         self.tree.statements.push(Stmt { kind, span: self.cursor.since(first) })
@@ -119,18 +119,18 @@ impl Parser<'_> {
     }
 
     /// return = "return" expr ";"
-    fn return_statement(&mut self, place: Place) -> StmtKind {
+    fn return_statement(&mut self, context: Context) -> StmtKind {
         let (start, keyword) = (self.cursor.position(), self.cursor.peek().span);
         let misplaced = || {
             Diagnostic::error(keyword, "`return` can only be the last statement of a function")
                 .help("keep the result in a variable, and return that at the end")
         };
-        if place == Place::InnerBlock {
+        if context == Context::InnerBlock {
             self.note(misplaced());
         }
         self.cursor.advance();
         let value = if self.cursor.at(Kind::Semicolon) {
-            if place != Place::InnerBlock {
+            if context != Context::InnerBlock {
                 let error = Diagnostic::error(keyword, "`return` needs a value");
                 self.note(error.help("a `void` function just ends, with no `return`"));
             }
@@ -140,10 +140,14 @@ impl Parser<'_> {
             self.terminated_expr(start)
         };
         let is_last = match self.kind() {
-            Kind::Def => place == Place::Function,
+            Kind::Def => context == Context::Function,
             next => matches!(next, Kind::RightBrace | Kind::End),
         };
-        if place != Place::InnerBlock && value.is_some() && !is_last && !self.at_foreign_comment() {
+        if context != Context::InnerBlock
+            && value.is_some()
+            && !is_last
+            && !self.at_foreign_comment()
+        {
             self.note(misplaced());
         }
         StmtKind::Return(self.or_error(value))

@@ -6,7 +6,7 @@ mod tokens;
 mod tree;
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, Args};
@@ -15,6 +15,8 @@ use lectern_cool::parser::{Recovery, parse};
 use lectern_cool_typed::{Dump, read_tree};
 use lectern_driver::Error;
 use lectern_source::{Diagnostic, MAX_SOURCE_BYTES, SourceFile, Sources, read_bytes, read_text};
+
+use crate::streams::{complain, print};
 
 /// A dump is many times the size of its source, but its offsets must fit in a span.
 const MAX_DUMP_BYTES: u64 = 2 << 30;
@@ -89,14 +91,7 @@ fn malformed(file: &SourceFile, error: &Diagnostic) -> Error {
     Error::Failed(format!("line {line} of {}: {}", file.name, error.message))
 }
 
-fn print(dump: &str) -> Result<u8, Error> {
-    let mut output = io::stdout().lock();
-    let written = output.write_all(dump.as_bytes()).and_then(|()| output.flush());
-    written.map(|()| 0).map_err(|cause| Error::io("write the output", &cause))
-}
-
 fn refuse(messages: &[u8]) -> Result<u8, Error> {
-    // A failure to report leaves nowhere to report it.
-    let _ = io::stderr().write_all(messages);
+    complain(messages);
     Ok(1)
 }
