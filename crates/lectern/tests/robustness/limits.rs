@@ -2,7 +2,7 @@
 
 use lectern_driver::Target;
 
-use crate::languages::{ALL, Syntax, VIPER, fill};
+use crate::languages::{ADA, ALL, Syntax, VIPER, fill};
 use crate::{Outcome, compilation, lectern, messages};
 
 const LONG: usize = 100_000;
@@ -131,4 +131,12 @@ fn a_large_file_of_data_gets_a_bounded_list_of_errors() {
         outcome.assert_fails_with("error", syntax.name);
         assert!(outcome.errors.lines().count() <= 10_000, "{}", syntax.name);
     }
+}
+
+#[test]
+fn only_the_first_errors_search_for_a_suggestion() {
+    let statements = "a := Integr'First;\n".repeat(300);
+    let outcome = lectern("check --message-format json", ADA.file, ADA.around(&statements), b"");
+    assert_eq!(outcome.errors.matches("is not declared").count(), 300);
+    assert_eq!(outcome.errors.matches("did you mean `Integer`?").count(), 100);
 }

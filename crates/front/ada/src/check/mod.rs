@@ -66,6 +66,8 @@ struct Checker<'a> {
     /// Inside a default expression, which may be evaluated in any subprogram.
     is_in_default: bool,
     has_calls_in_defaults: bool,
+    /// Inside the right operand of a short circuit that its static left operand decides.
+    is_unevaluated: bool,
     /// The name being resolved as the target of an assignment, which does not read it.
     target: Option<ast::ExprId>,
     /// The aggregate that may take its bounds from the variable that it is assigned to.
@@ -127,6 +129,7 @@ pub(crate) fn check(
         frame: Frame::default(),
         is_in_default: false,
         has_calls_in_defaults: false,
+        is_unevaluated: false,
         target: None,
         assigned_value: None,
         uncompleted: 0,

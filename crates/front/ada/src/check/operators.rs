@@ -8,7 +8,7 @@ use super::readings::{How, Reading, Readings};
 use super::resolve::is_universal;
 use super::scopes::{Entities, EntityId, EntityKind, ScopeId};
 use crate::ast::{self, Association, Op};
-use crate::exact::Undefined;
+use crate::exact::{Exact, Undefined};
 use crate::typed::{ExprId, ExprKind, TypeId, TypeKind};
 
 type Operands = SmallVec<[ast::ExprId; 2]>;
@@ -24,10 +24,32 @@ impl Checker<'_> {
         operands: &[ast::ExprId],
         span: Span,
     ) -> Readings {
+        if let (Op::AndThen | Op::OrElse, &[left, right], true) = (op, operands, self.is_core()) {
+            self.build_unevaluated(op, left, right);
+        }
         if !self.are_sound(operands.iter().copied()) {
             return Readings::new();
         }
         self.readings_in(None, op, &positional(operands), Some(operands), span)
+    }
+
+    /// Where a static left operand decides a short circuit, the right one is never evaluated, and
+    /// so may divide by zero (Ada 95, 4.9). Both are built here, since the first pass folds too.
+    fn build_unevaluated(&mut self, op: Op, left: ast::ExprId, right: ast::ExprId) {
+        let [Reading { ty, .. }] = self.readings(left)[..] else { return };
+        if !self.types().is_boolean(ty) {
+            return;
+        }
+        let built = self.resolve(left, ty);
+        self.readings[left] = self.built(built);
+        if self.program.static_value(built) == Some(&(op == Op::OrElse).into()) {
+            let outer = std::mem::replace(&mut self.is_unevaluated, true);
+            if self.are_sound([right]) && self.may_be(right, ty) {
+                let built = self.resolve(right, ty);
+                self.readings[right] = self.built(built);
+            }
+            self.is_unevaluated = outer;
+        }
     }
 
     /// The readings of `"+" (A, B)` or `P."+" (A, B)`.
@@ -337,6 +359,7 @@ impl Checker<'_> {
         {
             match a.binary(op, b, self.types().is_integer(ty)) {
                 Ok(value) => return self.constant(value, ty, span),
+                Err(_) if self.is_unevaluated => return self.constant(Exact::ZERO, ty, span),
                 Err(Undefined::TooLarge) => {
                     return self.fail(span, "this static value is too large to compute");
                 }

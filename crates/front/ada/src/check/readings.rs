@@ -1,5 +1,5 @@
-//! Overload resolution, first pass: up the tree, to find each expression's *readings*, which are the
-//! types that it could have whatever its context. `resolve.rs` then comes down and picks one.
+//! Overload resolution, first pass: up the tree, to find each expression's *readings*, the types
+//! that it could have whatever its context. `resolve.rs` then comes down and picks one.
 //!
 //! Each node is visited twice in all, so no depth of nesting makes the work explode.
 

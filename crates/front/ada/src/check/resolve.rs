@@ -5,7 +5,7 @@ use lectern_source::{Diagnostic, Span, with_stack};
 
 use super::Checker;
 use super::readings::{How, Reading, Readings};
-use crate::ast::{self};
+use crate::ast;
 use crate::exact::Exact;
 use crate::typed::{ExprId, ExprKind, TypeId, TypeKind, Types};
 

@@ -42,7 +42,7 @@ impl Checker<'_> {
         })
     }
 
-    /// The type that a parameter, a field, an array or a cast names, where `auto` has nothing to go by.
+    /// The type of a parameter, a field, an array or a cast, where `auto` has nothing to go by.
     pub(super) fn explicit_type(&mut self, spec: TypeSpec) -> Ty {
         let ty = self.resolve_type(spec.name, spec.span);
         ty.unwrap_or_else(|| self.error(spec.span, Problem::CannotDeduce))
