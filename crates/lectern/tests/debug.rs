@@ -52,7 +52,7 @@ macro_rules! sessions {
     )*};
 }
 
-sessions!(cmm viper cool ada adacs scheme jasmin optimized mistakes watching deep unwinding);
+sessions!(cmm viper cool ada adacs scheme jasmin slots optimized conditions mistakes watching deep unwinding);
 
 #[test]
 fn a_class_file_is_debugged_in_its_java_source() {
@@ -69,6 +69,52 @@ fn a_class_file_is_debugged_in_its_java_source() {
          The program has raised java.lang.ArrayIndexOutOfBoundsException, and nothing will handle it.\n\
          Queue.take (this=[..]) at [..]Queue.java:8\n8[..]return items[--size];\n"
     );
+}
+
+#[test]
+fn java_variables_keep_to_their_blocks_and_the_library_to_itself() {
+    let built = tempfile::tempdir().unwrap();
+    let source = built.path().join("Blocks.java");
+    fs::copy(folder().join("Blocks.java"), &source).unwrap();
+    Command::new("javac").arg("-g").arg(&source).assert().success();
+    let commands = "break 12\nbreak 17\nrun one\nset second = 7\ninfo locals\ncontinue\ninfo locals\n\
+                    print size == Size.LARGE\n";
+    assert_data_eq!(
+        debug(source.with_extension("class").to_str().unwrap(), commands),
+        "...\nBlocks.main (arguments={\"one\"}) at [..]\n...\n\
+         (lectern) info locals\nsecond = 7\ntext = \"1\"\n(lectern) continue\n...\n\
+         (lectern) info locals\nblocks = Blocks {hash = 5}\nout = java.io.PrintStream {}\n\
+         size = Blocks$Size {name = \"LARGE\", ordinal = 1}\ntext = \"17\"\n\
+         ...\nsize == Size.LARGE = true\n"
+    );
+}
+
+#[test]
+fn a_run_appends_to_a_file_or_uses_a_device_both_ways() {
+    let written = tempfile::NamedTempFile::new().unwrap();
+    let name = written.path().display();
+    let run = |sign| format!("run {sign} {name}\ncontinue\n");
+    let commands = run(">") + &run(">") + &run(">>") + "run < /dev/null > /dev/null\n";
+    assert!(!debug("shapes.cmm", &commands).contains("would be lost"));
+    assert_eq!(fs::read_to_string(&written).unwrap(), "10\n10\n");
+}
+
+#[test]
+fn operators_mean_what_they_do_in_the_language() {
+    for (file, expression, value) in [
+        ("shapes.cmm", "~5", "-6"),
+        ("shapes.cmm", "1 | 6 ^ 3 & 5", "7"),
+        ("shapes.cmm", "2 < 1 == 3 < 2", "true"),
+        ("zoo.cl", "~5", "-5"),
+        ("orders.adb", "-7 mod 3", "-1"),
+        ("orders.adb", "-7 + 3", "-4"),
+        ("lists.ss", "(quotient 7 2)", "3"),
+        ("lists.ss", "(/ 6 2)", "3"),
+    ] {
+        let expected = format!("{PROMPT}print {expression}\n{expression} = {value}\n");
+        assert_eq!(debug(file, &format!("print {expression}\n")), expected);
+    }
+    assert!(debug("lists.ss", "print (/ 7 2)\n").contains("error: the exact result is not"));
 }
 
 #[test]
@@ -127,7 +173,8 @@ fn snapshots(file: &str, level: &str, stops: usize) -> Vec<Snapshot> {
         let (stop, values) = text
             .split_once("(lectern) info args\n")
             .filter(|(stop, _)| stop.contains("Breakpoint"))?;
-        let line = stop.lines().last()?.split(' ').next()?.to_owned();
+        let line =
+            stop.lines().rfind(|line| !line.starts_with("stack:"))?.split(' ').next()?.to_owned();
         let values = values.lines().filter_map(|line| line.split_once(" = "));
         Some((line, values.map(|(name, value)| (name.to_owned(), value.to_owned())).collect()))
     };
@@ -160,6 +207,7 @@ fn optimized_values_are_those_of_the_source_or_are_marked() {
         "lists.ss",
         "loops.cmm",
         "vectors.cmm",
+        "Slots.j",
     ] {
         for flags in ["-O2", "-O2 --registers 4 --gc-stress"] {
             let (mut plain, mut known, mut all) = (snapshots(file, "-O0", 300).into_iter(), 0, 0);

@@ -156,6 +156,9 @@ fn positions_and_names_reach_the_ir() {
         Command::new(LECTERN).args(["show", "ir", "-O0"]).arg(CLASSES.join("Exceptions.class"));
     let text = String::from_utf8(show.assert().success().get_output().stdout.clone()).unwrap();
     assert!(text.contains("local $progress: i32") && text.contains("line 16"), "{text}");
+    let half = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/debug/Half.j");
+    let show = Command::new(LECTERN).args(["show", "c", "-O0", half]).assert();
+    show.stdout_eq("...\n[..]Half_share(int32_t whole, int32_t parts) {\n...");
 }
 
 /// A program with no handler ends at a failed check, and one with a handler throws. Both say the same.

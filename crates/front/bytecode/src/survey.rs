@@ -69,10 +69,9 @@ impl Survey {
         is_debugged: bool,
     ) -> Survey {
         let fatal = (main.is_some() && !is_debugged).then(|| program.library_class(FATAL));
-        let survey = fatal.and_then(|_| Survey::attempt(program, main, classes, fatal));
-        survey
-            .or_else(|| Survey::attempt(program, main, classes, None))
-            .expect("it supposes nothing")
+        let mut attempt = |fatal| Survey::attempt(program, main, classes, fatal, is_debugged);
+        let survey = fatal.and_then(|_| attempt(fatal));
+        survey.or_else(|| attempt(None)).expect("it supposes nothing")
     }
 
     fn attempt(
@@ -80,6 +79,7 @@ impl Survey {
         main: Option<&str>,
         classes: &[Name],
         fatal: Option<ClassId>,
+        is_debugged: bool,
     ) -> Option<Survey> {
         let mut walk = Walk {
             program,
@@ -93,7 +93,7 @@ impl Survey {
         };
         [Hook::Null, Hook::Literal].into_iter().for_each(|hook| _ = walk.hook(hook));
         match main {
-            Some(main) => walk.start_at(main),
+            Some(main) => walk.start_at(main, is_debugged),
             None => classes.iter().for_each(|class| walk.take_whole(class)),
         }
         while let Some((method, at)) = walk.pending.pop() {
@@ -138,7 +138,7 @@ impl Walk<'_, '_> {
         loaded.map_err(|(cause, error)| self.program.refuse_with(cause, error)).ok()
     }
 
-    fn start_at(&mut self, name: &str) {
+    fn start_at(&mut self, name: &str, is_debugged: bool) {
         let Some(class) = self.root_class(name) else { return };
         let main = self.program.declared(class, "main", "([Ljava/lang/String;)V");
         let main = main.expect("the caller has looked for `main`");
@@ -148,7 +148,9 @@ impl Walk<'_, '_> {
         let hooks = [Hook::Stack, Hook::Heap].into_iter();
         hooks.chain(self.fatal.is_none().then_some(Hook::Uncaught)).for_each(|h| _ = self.hook(h));
         let mut code = self.program.code(main).into_iter().flat_map(Code::instructions);
-        if code.any(|(_, each)| matches!(each.opcode, Aload | Aload0) && each.slot() == Some(0)) {
+        if is_debugged
+            || code.any(|(_, each)| matches!(each.opcode, Aload | Aload0) && each.slot() == Some(0))
+        {
             drop(code);
             self.hook(Hook::Arguments);
         }

@@ -4,8 +4,11 @@ use gimli::Location;
 
 use crate::plumbing::Result;
 use crate::process::Process;
-use crate::program::{Activation, Entry, Line, Memory, Program};
+use crate::program::{Activation, Entry, Line, Memory, Program, Style};
 use crate::values::{Object, Storage};
+
+/// With its depth, the name of a value on the JVM's operand stack.
+pub(crate) const OPERAND: &str = "stack ";
 
 /// A look at the program while it stands still, or before it has started.
 #[derive(Clone, Copy)]
@@ -86,7 +89,9 @@ impl<'a, 'p> Inspector<'a, 'p> {
             match location(0) {
                 // What Ada's main procedure shares is a global.
                 true => variable.line() < frame.line.number,
-                false => self.program.is_optimized || location(frame.activation.address),
+                false if !self.program.is_optimized => location(frame.activation.address),
+                // Before its declaration it may still have a value from the last round of a loop.
+                false => variable.line() <= frame.line.number || self.program.style == Style::Scheme,
             }
         };
         frame.scope.scopes().flat_map(Entry::variables).filter(exists).collect()

@@ -5,14 +5,15 @@ use lectern_classfile::Opcode::{self as Jvm, *};
 use lectern_classfile::descriptor::Signature;
 use lectern_classfile::{
     Analysis, Code, Instruction, Item, Kind, Label, OBJECT, Operand, Type as Verified, UNKNOWN,
-    Variable,
 };
 use lectern_ir::{Block, Cond, Edge, Opcode, Type, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Lowerer;
+use super::frame::View;
 use super::locals::Locals;
 use super::types::kind_type;
+use crate::Source;
 use crate::program::{ClassId, MethodId, THROWABLE};
 use crate::survey::Link;
 
@@ -36,6 +37,8 @@ struct Body<'c> {
     /// The blocks that exceptions go to first.
     landings: IndexMap<Catches, Block, FxBuildHasher>,
     locals: Locals<'c>,
+    /// Only for a debugger.
+    view: Option<View>,
 }
 
 /// What the frame analysis tells of an instruction.
@@ -78,14 +81,20 @@ impl Lowerer<'_, '_> {
         let definition = class.whole_method(method.1);
         let code = definition.code.as_ref().expect("a reached method has code");
         (self.here.method, self.here.is_user) = (Some(method), !self.program.is_library(method.0));
+        let is_text = matches!(self.program.classes[method.0].source, Some(Source::Jasmin(_)));
+        let positions = code.label_positions();
+        let locals = Locals::new(code, &positions, is_text);
+        let debug = self.b.debug().filter(|_| self.here.is_user);
+        let view = debug.map(|debug| View::new(&locals, is_text && debug.is_unoptimized));
         let mut body = Body {
             code,
             links: &self.survey.methods[&method],
-            positions: code.label_positions(),
+            positions,
             facts: vec![None; code.items.len()],
             blocks: FxHashMap::default(),
             landings: IndexMap::default(),
-            locals: Locals::new(code),
+            locals,
+            view,
         };
         let signature = Signature::parse(&definition.descriptor).expect("it has been verified");
         let receiver = (!definition.is_static()).then_some(Kind::Reference);
@@ -103,14 +112,16 @@ impl Lowerer<'_, '_> {
         if !self.study(method, &mut body) {
             return;
         }
-        let first = code.instructions().next().map_or(0, |(at, _)| at);
         self.here.present.extend(receiver.map(|_| params[0]));
-        if self.here.is_user && self.b.debug().is_some() {
-            body.locals.fixed.clear();
+        // A parameter's name is on its place. The receiver is better off known not to be null.
+        if self.here.is_user {
+            body.locals
+                .fixed
+                .retain(|&slot, _| slot == 0 && receiver.is_some() && body.view.is_none());
         }
         for (&slot, &param) in slots.iter().zip(params) {
             if !body.locals.fixed.contains_key(&slot) {
-                self.store(&mut body, slot, param, first);
+                self.store_parameter(&mut body.locals, slot, param);
             }
         }
         if self.here.is_user {
@@ -119,6 +130,7 @@ impl Lowerer<'_, '_> {
         }
         self.walk(&mut body, signature.result);
         self.b.set_handler(None);
+        body.view.iter().for_each(|view| self.hide_frame(view));
         for (catches, landing) in std::mem::take(&mut body.landings) {
             self.land(landing, &catches);
         }
@@ -145,6 +157,7 @@ impl Lowerer<'_, '_> {
             if body.links[at] == Link::Unreached || problem.is_some() {
                 return;
             }
+            body.view.iter_mut().for_each(|view| view.note(at, frame));
             if is_target[at] {
                 let block = self.b.new_block();
                 for value in &frame.stack {
@@ -233,11 +246,15 @@ impl Lowerer<'_, '_> {
                 self.b.switch_to(block);
                 self.here.stack = self.b.body()[block].params.to_vec();
             }
+            if let Some(view) = &mut body.view {
+                self.show_frame(view, &mut body.locals, at);
+            }
             self.locate(instruction.span);
             is_open = instruction.opcode.falls_through();
             let is_tested = |(next, instruction): (usize, &Instruction)| {
                 (Ifeq as u8..=Ifle as u8).contains(&(instruction.opcode as u8))
                     && !body.blocks.contains_key(&next)
+                    && !body.view.as_ref().is_some_and(|view| view.has_operands)
             };
             match instruction.opcode {
                 Lcmp | Fcmpl | Fcmpg | Dcmpl | Dcmpg if body.after(at).is_some_and(is_tested) => {
@@ -249,7 +266,7 @@ impl Lowerer<'_, '_> {
                     let value = self.narrowed(value, result.unwrap_or_default());
                     self.ret(value);
                 }
-                _ if instruction.slot().is_some() => self.access_local(body, at, instruction, fact),
+                _ if instruction.slot().is_some() => self.access_local(body, instruction, fact),
                 _ if instruction.targets().next().is_some() => {
                     self.transfer(body, at, instruction, fused.take());
                 }
@@ -270,25 +287,14 @@ impl Lowerer<'_, '_> {
         Edge { target: block, args: params.iter().enumerate().map(argument).collect() }
     }
 
-    fn store(&mut self, body: &mut Body, slot: u16, value: Value, next: usize) {
-        let position = |label: Label| body.positions[label.index()];
-        let is_in_scope = |variable: &Variable| {
-            variable
-                .range
-                .is_none_or(|(start, end)| (position(start)..=position(end)).contains(&next))
-        };
-        self.store_local(&mut body.locals, slot, value, is_in_scope);
-    }
-
-    fn access_local(&mut self, body: &mut Body, at: usize, instruction: &Instruction, fact: Fact) {
+    fn access_local(&mut self, body: &mut Body, instruction: &Instruction, fact: Fact) {
         let slot = instruction.slot().expect("it names a slot");
-        let next = body.after(at).map_or(at, |(next, _)| next);
         match (fact, &instruction.operand, moved_kind(instruction.opcode, Iload, Iload0)) {
             (_, &Operand::Increment { by, .. }, _) => {
                 let (old, by) =
                     (self.load_local(&mut body.locals, slot, Kind::Int), self.b.i32(by.into()));
                 let new = self.b.binary(Opcode::Add, old, by);
-                self.store(body, slot, new, next);
+                self.store_local(&mut body.locals, slot, new);
             }
             (Fact::Leaves(subroutine), ..) => {
                 let address = self.load_local(&mut body.locals, slot, Kind::Int);
@@ -318,7 +324,7 @@ impl Lowerer<'_, '_> {
             }
             (.., None) => {
                 let value = self.pop();
-                self.store(body, slot, value, next);
+                self.store_local(&mut body.locals, slot, value);
             }
         }
     }

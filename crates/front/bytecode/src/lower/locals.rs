@@ -1,32 +1,58 @@
 //! A method's local variables.
 //!
 //! Each slot has one IR local for each kind of value that it holds. Only the code decides what is
-//! loaded, never the table of variables, which may be wrong. If that table gives a slot several
-//! variables, each is a copy that is written for a debugger and never read.
+//! loaded, never the table of variables, which may be wrong.
 
-use lectern_classfile::{Code, Kind, Variable};
-use lectern_ir::debug::SourceType;
+use std::ops::Range;
+
+use lectern_classfile::{Code, Kind};
 use lectern_ir::{Type, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowerer;
-use super::types::kind_type;
+use super::types::{kind_of, kind_type};
+
+/// An entry in the table of variables.
+struct Named<'c> {
+    name: &'c str,
+    descriptor: &'c str,
+    /// Among the code's items.
+    range: Range<usize>,
+}
 
 pub(super) struct Locals<'c> {
-    code: &'c Code,
     /// What holds all the references that go into each slot.
     pub reference_types: FxHashMap<u16, Type>,
     /// The parameters that are never assigned, which need no place.
     pub fixed: FxHashMap<u16, Value>,
+    /// Those that a debugger sees as parameters, all through the method.
+    pub parameters: FxHashSet<(u16, Kind)>,
+    /// Whether a debugger sees the slots that the table leaves out.
+    pub shows_unnamed: bool,
     places: FxHashMap<(u16, Kind), Value>,
-    /// By index in the table of variables.
-    copies: FxHashMap<usize, Value>,
+    named: FxHashMap<(u16, Kind), Vec<Named<'c>>>,
 }
 
 impl<'c> Locals<'c> {
-    pub(super) fn new(code: &'c Code) -> Locals<'c> {
-        let (reference_types, fixed, places, copies) = Default::default();
-        Locals { code, reference_types, fixed, places, copies }
+    /// `positions` are those of the labels. A compiler's table is complete, and a Jasmin text's
+    /// need not be.
+    pub(super) fn new(code: &'c Code, positions: &[usize], is_text: bool) -> Locals<'c> {
+        let mut named: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for variable in &code.variables {
+            let (Some(name), descriptor) = (&variable.name, &variable.descriptor) else { continue };
+            let range = (variable.range)
+                .map_or(0..usize::MAX, |(from, to)| positions[from.index()]..positions[to.index()]);
+            let key = (variable.slot, Kind::of(descriptor));
+            named.entry(key).or_default().push(Named { name, descriptor, range });
+        }
+        let (reference_types, fixed, parameters, places) = Default::default();
+        let shows_unnamed = is_text || named.is_empty();
+        Locals { reference_types, fixed, parameters, shows_unnamed, places, named }
+    }
+
+    /// For a value of which only the kind is known.
+    pub(super) fn descriptor(kind: Kind) -> &'static str {
+        ["I", "J", "F", "D", "Lreference;"][kind as usize]
     }
 
     fn held_type(&self, slot: u16, kind: Kind) -> Type {
@@ -34,48 +60,50 @@ impl<'c> Locals<'c> {
         reference.copied().unwrap_or(kind_type(kind))
     }
 
-    /// The named variables that a local stands for, with their indices.
-    fn variables(&self, slot: u16, kind: Kind) -> impl Iterator<Item = (usize, &'c Variable)> {
-        self.code.variables.iter().enumerate().filter(move |(_, each)| {
-            each.slot == slot && Kind::of(&each.descriptor) == kind && each.name.is_some()
-        })
+    fn names(&self, slot: u16, kind: Kind) -> &[Named<'c>] {
+        self.named.get(&(slot, kind)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Where a named variable's range starts or ends.
+    pub(super) fn boundaries(&self) -> impl Iterator<Item = usize> {
+        self.named.values().flatten().flat_map(|each| [each.range.start, each.range.end])
+    }
+
+    /// Which of a slot's names holds at an instruction.
+    pub(super) fn name_at(&self, slot: u16, kind: Kind, at: usize) -> Option<usize> {
+        self.names(slot, kind).iter().position(|each| each.range.contains(&at))
+    }
+
+    pub(super) fn name_and_descriptor(
+        &self,
+        slot: u16,
+        kind: Kind,
+        which: Option<usize>,
+    ) -> (String, &'c str) {
+        match which.and_then(|which| self.names(slot, kind).get(which)) {
+            Some(named) => (named.name.to_owned(), named.descriptor),
+            None => (format!("local{slot}"), Locals::descriptor(kind)),
+        }
     }
 
     fn is_shared(&self, slot: u16, kind: Kind) -> bool {
-        let mut names = self.variables(slot, kind).map(|(_, each)| (&each.name, &each.descriptor));
+        let mut names = self.names(slot, kind).iter().map(|each| (each.name, each.descriptor));
         names.next().is_some_and(|first| names.any(|other| other != first))
     }
 }
 
 impl Lowerer<'_, '_> {
-    fn declare_local(
-        &mut self,
-        name: &str,
-        ty: Type,
-        shown: Option<SourceType>,
-        is_copy: bool,
-    ) -> Value {
-        let shape = self.b.types().scalar(ty);
-        let local = self.b.declare_local(name, shape);
-        self.b.describe(local, shown, is_copy);
-        self.b.local(self.b.body().id, local)
-    }
-
-    fn local(&mut self, locals: &mut Locals, slot: u16, kind: Kind) -> Value {
+    pub(super) fn local(&mut self, locals: &mut Locals, slot: u16, kind: Kind) -> Value {
         if let Some(&place) = locals.places.get(&(slot, kind)) {
             return place;
         }
-        let (name, shown) = match locals.variables(slot, kind).next() {
-            _ if !self.here.is_user || locals.is_shared(slot, kind) => Default::default(),
-            Some((_, Variable { name: Some(name), descriptor, .. })) => {
-                (name.to_string(), self.source_type(descriptor))
-            }
-            _ => {
-                let descriptor = ["I", "J", "F", "D", "Lreference;"][kind as usize];
-                (format!("local{slot}"), self.source_type(descriptor))
-            }
+        let name = match self.here.is_user && !locals.is_shared(slot, kind) {
+            true => locals.name_and_descriptor(slot, kind, Some(0)).0,
+            false => String::new(),
         };
-        let place = self.declare_local(&name, locals.held_type(slot, kind), shown, false);
+        let shape = self.b.types().scalar(locals.held_type(slot, kind));
+        let local = self.b.declare_local(&name, shape);
+        let place = self.b.local(self.b.body().id, local);
         locals.places.insert((slot, kind), place);
         place
     }
@@ -87,35 +115,22 @@ impl Lowerer<'_, '_> {
         })
     }
 
-    /// `is_in_scope` tells whether a variable's range covers the next instruction.
-    pub(super) fn store_local(
-        &mut self,
-        locals: &mut Locals,
-        slot: u16,
-        value: Value,
-        is_in_scope: impl Fn(&Variable) -> bool,
-    ) {
-        let kind = match self.b.type_of(value) {
-            Type::I32 => Kind::Int,
-            Type::I64 => Kind::Long,
-            Type::F32 => Kind::Float,
-            Type::F64 => Kind::Double,
-            _ => Kind::Reference,
-        };
-        let (place, ty) = (self.local(locals, slot, kind), locals.held_type(slot, kind));
-        let value = self.convert(value, ty);
-        self.b.declare_again(place);
+    pub(super) fn store_local(&mut self, locals: &mut Locals, slot: u16, value: Value) {
+        let kind = kind_of(self.b.type_of(value));
+        let place = self.local(locals, slot, kind);
+        let value = self.convert(value, locals.held_type(slot, kind));
         self.b.store(place, value);
-        if self.b.debug().is_none() || !locals.is_shared(slot, kind) {
-            return;
+    }
+
+    /// One whose slot has other names later is shown like any variable, while its range lasts.
+    pub(super) fn store_parameter(&mut self, locals: &mut Locals, slot: u16, value: Value) {
+        let kind = kind_of(self.b.type_of(value));
+        if self.here.is_user && !locals.is_shared(slot, kind) {
+            let shown = self.source_type(locals.name_and_descriptor(slot, kind, Some(0)).1);
+            let place = self.local(locals, slot, kind);
+            self.b.describe(self.b.body()[place].handle(), shown, false);
+            locals.parameters.insert((slot, kind));
         }
-        let current = locals.variables(slot, kind).find(|(_, variable)| is_in_scope(variable));
-        if let Some((index, Variable { name: Some(name), descriptor, .. })) = current {
-            let shown = self.source_type(descriptor);
-            let declare = || self.declare_local(name, ty, shown, true);
-            let copy = *locals.copies.entry(index).or_insert_with(declare);
-            self.b.declare_again(copy);
-            self.b.store(copy, value);
-        }
+        self.store_local(locals, slot, value);
     }
 }

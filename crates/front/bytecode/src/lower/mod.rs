@@ -6,6 +6,7 @@
 mod arrays;
 mod calls;
 mod flow;
+mod frame;
 mod instructions;
 mod locals;
 mod natives;
@@ -111,6 +112,7 @@ struct Here {
     stack: Vec<Value>,
     /// References that need no check for null.
     present: FxHashSet<Value>,
+    aliases: Vec<frame::Alias>,
 }
 
 impl Lowerer<'_, '_> {
@@ -229,6 +231,8 @@ impl Lowerer<'_, '_> {
                 Job::Copy => self.copy_body(&params),
             }
             self.b.end_function();
+            let function = self.b.module.bodies[self.functions[&job]].as_mut();
+            frame::tie(function.expect("it has just ended"), &self.here.aliases);
         }
     }
 

@@ -19,6 +19,10 @@ use crate::program::{ARRAY_INTERFACES, ClassId, FieldId};
 
 pub(super) const BYTES: Type = Type::Ref(Shape::BYTES);
 
+/// The fields in `java.lang` that tell an object's value. The library's others are its own affair.
+const TELLING_FIELDS: [&str; 8] =
+    ["chars", "start", "length", "value", "name", "ordinal", "message", "cause"];
+
 #[derive(Default)]
 pub(super) struct Layout {
     /// Of a class's record or an array's vector.
@@ -31,6 +35,16 @@ pub(super) struct Layout {
 
 pub(super) fn kind_type(kind: Kind) -> Type {
     [Type::I32, Type::I64, Type::F32, Type::F64, Type::Any][kind as usize]
+}
+
+pub(super) fn kind_of(ty: Type) -> Kind {
+    match ty {
+        Type::I32 => Kind::Int,
+        Type::I64 => Kind::Long,
+        Type::F32 => Kind::Float,
+        Type::F64 => Kind::Double,
+        _ => Kind::Reference,
+    }
 }
 
 impl Lowerer<'_, '_> {
@@ -67,7 +81,9 @@ impl Lowerer<'_, '_> {
         used.sort_by_key(|&field| (field.0, std::cmp::Reverse(width(field).unwrap_or(6)), field.1));
         let object = self.record(ClassId::OBJECT);
         if self.survey.uses_identity_hash {
-            self.layout.identity_hash = Some(self.b.types().add_field(object, "hash", Shape::I32));
+            let hash = self.b.types().add_field(object, "identityHash", Shape::I32);
+            self.layout.identity_hash = Some(hash);
+            self.describe_field(hash, String::new(), "I", 0);
         }
         let mut used = used.into_iter().peekable();
         for class in self.program.classes.keys() {
@@ -86,11 +102,20 @@ impl Lowerer<'_, '_> {
                 let name = [field.name.as_str(), &suffix].concat();
                 let added = self.b.types().add_field(record, &name, shape);
                 self.layout.fields.insert(id, added);
-                if let Some(ty) = self.source_type(&field.descriptor) {
-                    let member = Member { name, ty, rank: id.1 as u32, guard: None };
-                    self.b.module.decls.debug.members.insert(added, member);
-                }
+                let is_shown = !self.program.is_library(class)
+                    || self.program.classes[class].package() == "java/lang"
+                        && TELLING_FIELDS.contains(&field.name.as_str());
+                let shown = if is_shown { name } else { String::new() };
+                self.describe_field(added, shown, &field.descriptor, id.1);
             }
+        }
+    }
+
+    /// A debugger leaves out a field with no name.
+    fn describe_field(&mut self, field: Field, name: String, descriptor: &str, rank: usize) {
+        if let Some(ty) = self.source_type(descriptor) {
+            let member = Member { name, ty, rank: rank as u32, guard: None };
+            self.b.module.decls.debug.members.insert(field, member);
         }
     }
 

@@ -4,8 +4,8 @@ use super::{Session, choose, count};
 use crate::plumbing::{Result, counted};
 use crate::process::{REGISTER_NAMES, not_running};
 use crate::program::{Entry, Memory, Style};
-use crate::stack::Frame;
-use crate::values::{Storage, Value, parse};
+use crate::stack::{Frame, OPERAND};
+use crate::values::{Expr, Storage, Value, parse};
 
 /// A longer backtrace must be asked for by its length.
 const USUAL_FRAMES: usize = 50;
@@ -84,10 +84,35 @@ impl<'p> Session<'p> {
         self.debuggee.inspector().evaluate(&expr, self.selected_frame().ok().as_ref())
     }
 
+    /// An expression that is computed at later stops, with its names checked now.
+    pub(super) fn parse_for_later(&self, text: &str) -> Result<Expr> {
+        let expr = parse(text, self.debuggee.program.style)?;
+        self.debuggee.inspector().check_names(&expr).map(|()| expr)
+    }
+
+    /// The operand stack of Jasmin text, deepest first.
+    pub(super) fn show_operands(&self, frame: &Frame<'p>) -> Result<()> {
+        let inspector = self.debuggee.inspector();
+        let operands = inspector.variables(frame).into_iter().rev().filter(|it| it.name().starts_with(OPERAND));
+        let show = |operand| Ok(inspector.show_briefly(&Value::Object(inspector.variable(operand, Some(frame))?)));
+        let shown: Vec<String> = operands.map(show).collect::<Result<_>>()?;
+        if !shown.is_empty() {
+            say!("stack:  {}", shown.join(", "));
+        }
+        Ok(())
+    }
+
     pub(super) fn print(&mut self, text: &str) -> Result<()> {
         let inspector = self.debuggee.inspector();
-        if let Some(text) = text.strip_prefix("/x") {
-            say!("{} = {:#x}", text.trim(), inspector.integer(&self.evaluate(text)?)?);
+        if let Some(rest) = text.strip_prefix('/') {
+            let (format, text) = super::split(rest);
+            let number = || inspector.integer(&self.evaluate(text)?);
+            match format {
+                "x" => say!("{text} = {:#x}", number()?),
+                "t" => say!("{text} = {:#b}", number()?),
+                "d" => say!("{text} = {}", number()?),
+                _ => return Err(error!("there is no format `/{format}`; there are /x, /t, /d")),
+            }
             return Ok(());
         }
         match self.evaluate(text) {
@@ -119,7 +144,7 @@ impl<'p> Session<'p> {
     /// What cannot be computed here is passed over.
     pub(super) fn display(&mut self, text: &str) -> Result<()> {
         if !text.is_empty() {
-            self.displays.push((text.into(), parse(text, self.debuggee.program.style)?));
+            self.displays.push((text.into(), self.parse_for_later(text)?));
         }
         let shown = &self.displays[if text.is_empty() { 0 } else { self.displays.len() - 1 }..];
         let (inspector, Ok(frame)) = (self.debuggee.inspector(), self.selected_frame()) else { return Ok(()) };

@@ -22,6 +22,7 @@ struct Session<'p> {
     arguments: Vec<OsString>,
     input: Option<String>,
     output: Option<String>,
+    appends: bool,
     /// Whether standard input holds commands that the program must not take.
     keeps_input: bool,
     /// The number of the frame that names are looked up in.
@@ -59,6 +60,7 @@ const COMMANDS: &[Command] = commands! {
     ["continue", "c"] "" proceed repeats: "Go on until something stops the program; Ctrl-C does";
     ["step", "s"] "[N]" step repeats: "Go to the next line, into calls";
     ["next", "n"] "[N]" next repeats: "Go to the next line, over calls";
+    ["until", "u"] "" until repeats: "Go to a later line, so past the rest of a loop";
     ["finish"] "" finish repeats: "Go on until the selected frame returns, and print its result";
     ["stepi", "si"] "[N]" step_instruction repeats: "Run one instruction";
     ["kill"] "" kill: "End the program";
@@ -66,12 +68,13 @@ const COMMANDS: &[Command] = commands! {
     ["tbreak"] "[PLACE] [if CONDITION]" trap_once: "The same, once";
     ["hbreak"] "[PLACE] [if CONDITION]" break_by_register: "The same, by one of the four debug registers";
     ["watch"] "[--by HOW] EXPRESSION [if CONDITION]" watch: "Stop when a variable, a field or an element changes\nHOW is one of:\n  registers  up to 32 bytes in all, at full speed; the default where they fit\n  pages      any size; each write to the same 4 KiB costs a false hit\n  steps      looks after every instruction, thousands of times slower";
+    ["condition"] "N [CONDITION]" set_condition: "Give a breakpoint or a watchpoint another condition, or none";
     ["delete", "d"] "[N...]" delete: "Delete these breakpoints and watchpoints, or all";
     ["backtrace", "bt", "where"] "[N]" backtrace: "List the calls under way, or the innermost N";
     ["frame", "f"] "[N]" frame: "Select a frame, or show the selected one";
     ["up"] "[N]" up repeats: "Select the caller";
     ["down"] "[N]" down repeats: "Select the callee";
-    ["print", "p"] "EXPRESSION" print: "Show a value; `print/x` shows an integer in hexadecimal\nAn expression has names, constants, `$rax`, fields (a.b), elements (a[i], Ada's A (I, J)),\n+ - * / % mod rem, comparisons, and, or, not, a.length() and A'First, 'Last, 'Length.\nScheme also has (+ a 1), (cadr x), (vector-ref v i), (string-ref s i), (length x), (null? x),\n(pair? x), (eq? a b) and record accessors. It cannot call the program's functions.";
+    ["print", "p"] "EXPRESSION" print: "Show a value; `print/x`, `/t` and `/d` show it in hexadecimal, binary and decimal\nAn expression has names, constants, `$rax`, fields (a.b), elements (a[i], Ada's A (I, J)),\n+ - * / % mod rem & | ^ ~, comparisons, and, or, not, a.length() and A'First, 'Last, 'Length.\nIn Jasmin text, `$stack0` is the deepest value on the operand stack.\nScheme also has (+ a 1), (cadr x), (vector-ref v i), (string-ref s i), (length x), (null? x),\n(pair? x), (eq? a b) and record accessors. It cannot call the program's functions.";
     ["set"] "[var] VARIABLE = EXPRESSION" set: "Change a number, character, boolean or enumeration, or make a reference null";
     ["display"] "[EXPRESSION]" display: "Print a value at every stop";
     ["undisplay"] "" undisplay: "Stop doing so";
@@ -125,7 +128,7 @@ impl Session<'_> {
         }
         let command = command_named(word)?;
         let name = command.names[0];
-        let needs_operands = !command.operands.is_empty() && !command.operands.ends_with(']') || name == "watch";
+        let needs_operands = command.operands.split(']').any(|part| !part.is_empty() && !part.trim_start().starts_with('['));
         if operands.is_empty() && needs_operands || !operands.is_empty() && command.operands.is_empty() {
             return Err(error!("the command's form is `{}`", format!("{name} {}", command.operands).trim_end()));
         }

@@ -4,10 +4,9 @@ use std::fs::File;
 use std::process::Stdio;
 
 use super::{Session, choose, count, split};
-use crate::control::{Condition, Kind, Mechanism, Place, Stop};
+use crate::control::{Condition, Kind, Mechanism, Place, Stop, Stride};
 use crate::plumbing::Result;
 use crate::stack::Frame;
-use crate::values::parse;
 
 /// What tells one call from another.
 fn identity(frame: &Frame) -> (u64, &'static str) {
@@ -39,7 +38,10 @@ impl<'p> Session<'p> {
                         continue;
                     }
                 };
-                let file = Some(word[1..].to_owned()).filter(|name| !name.is_empty()).or_else(|| words.next());
+                if word.starts_with('>') {
+                    self.appends = word.starts_with(">>");
+                }
+                let file = Some(word.trim_start_matches(['<', '>']).to_owned()).filter(|name| !name.is_empty()).or_else(|| words.next());
                 *stream = Some(file.ok_or_else(|| error!("`{word}` needs the name of a file"))?);
             }
         }
@@ -50,11 +52,14 @@ impl<'p> Session<'p> {
         };
         let is_input = |name: &String| {
             let mut inputs = self.sources.files().iter().map(|file| &file.name).chain(&self.input);
-            inputs.any(|input| same_file::is_same_file(input, name).unwrap_or(false))
+            std::path::Path::new(name).is_file() && inputs.any(|input| same_file::is_same_file(input, name).unwrap_or(false))
         };
         let output = match &self.output {
             Some(name) if is_input(name) => return Err(error!("`{name}` is an input, and would be lost")),
-            Some(name) => File::create(name).map_err(|cause| error!("cannot write `{name}`: {cause}"))?.into(),
+            Some(name) => {
+                let file = File::options().write(true).create(true).append(self.appends).truncate(!self.appends).open(name);
+                file.map_err(|cause| error!("cannot write `{name}`: {cause}"))?.into()
+            }
             None => Stdio::inherit(),
         };
         self.debuggee.start(&self.arguments, input, output)
@@ -66,11 +71,15 @@ impl<'p> Session<'p> {
     }
 
     pub(super) fn step(&mut self, times: &str) -> Result<()> {
-        self.repeat(times, |this| this.debuggee.step_line(true))
+        self.repeat(times, |this| this.debuggee.step_line(Stride::Into))
     }
 
     pub(super) fn next(&mut self, times: &str) -> Result<()> {
-        self.repeat(times, |this| this.debuggee.step_line(false))
+        self.repeat(times, |this| this.debuggee.step_line(Stride::Over))
+    }
+
+    pub(super) fn until(&mut self, _: &str) -> Result<()> {
+        self.repeat("", |this| this.debuggee.step_line(Stride::Onward))
     }
 
     pub(super) fn step_instruction(&mut self, times: &str) -> Result<()> {
@@ -115,6 +124,9 @@ impl<'p> Session<'p> {
             self.debuggee.show_output()?;
         }
         let from = from.filter(|_| matches!(stop, Stop::Arrived)).map(identity);
+        // In the middle of a line, the operands are neither those before it nor those after.
+        let is_between_lines = self.debuggee.process.as_ref().is_some_and(|it| self.debuggee.program.statement_at(it.pc()).is_some());
+        let has_operands = is_between_lines || matches!(stop, Stop::Failed | Stop::Unhandled(_));
         match stop {
             Stop::Arrived => {}
             Stop::Hit(reports) => say!("{}", reports.join("\n")),
@@ -130,6 +142,9 @@ impl<'p> Session<'p> {
             say!("{}", self.describe_frame(&frame));
         }
         self.show_line(frame.line);
+        if has_operands {
+            self.show_operands(&frame)?;
+        }
         self.display("")
     }
 
@@ -154,9 +169,24 @@ impl<'p> Session<'p> {
         };
         let Some((at, _)) = operands.match_indices("if").find(is_keyword) else { return Ok((operands, None)) };
         let text = operands[at + 2..].trim();
-        let expr = parse(text, self.debuggee.program.style)?;
-        self.debuggee.inspector().check_names(&expr)?;
-        Ok((operands[..at].trim(), Some(Condition { text: text.into(), expr })))
+        Ok((operands[..at].trim(), Some(Condition { text: text.into(), expr: self.parse_for_later(text)? })))
+    }
+
+    pub(super) fn set_condition(&mut self, operands: &str) -> Result<()> {
+        let (number, text) = split(operands);
+        let (index, program) = (self.find_breakpoint(number)?, self.debuggee.program);
+        let expr = (!text.is_empty()).then(|| self.parse_for_later(text)).transpose()?;
+        let breakpoint = &mut self.debuggee.breakpoints[index];
+        breakpoint.condition = expr.map(|expr| Condition { text: text.into(), expr });
+        say!("{}", breakpoint.describe(program));
+        Ok(())
+    }
+
+    /// Gives its index.
+    fn find_breakpoint(&self, number: &str) -> Result<usize> {
+        let number = count(number, 0)?;
+        let index = self.debuggee.breakpoints.iter().position(|it| it.number as usize == number);
+        index.ok_or_else(|| error!("there is no breakpoint {number}; `info break` lists them"))
     }
 
     fn add_breakpoint(&mut self, operands: &str, is_by_register: bool, is_temporary: bool) -> Result<()> {
@@ -194,12 +224,9 @@ impl<'p> Session<'p> {
     }
 
     pub(super) fn delete(&mut self, operands: &str) -> Result<()> {
-        let numbers: Vec<usize> = operands.split_whitespace().map(|word| count(word, 0)).collect::<Result<_>>()?;
-        let breakpoints = &mut self.debuggee.breakpoints;
-        if let Some(unknown) = numbers.iter().find(|&&number| breakpoints.iter().all(|it| it.number as usize != number)) {
-            return Err(error!("there is no breakpoint {unknown}; `info break` lists them"));
-        }
-        breakpoints.retain(|breakpoint| !numbers.is_empty() && !numbers.contains(&(breakpoint.number as usize)));
+        let named: Vec<usize> = operands.split_whitespace().map(|word| self.find_breakpoint(word)).collect::<Result<_>>()?;
+        let mut is_kept = (0..).map(|index| !named.is_empty() && !named.contains(&index));
+        self.debuggee.breakpoints.retain(|_| is_kept.next() == Some(true));
         Ok(())
     }
 

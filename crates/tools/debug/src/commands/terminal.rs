@@ -25,6 +25,7 @@ pub(crate) fn converse(program: &Program, sources: &Sources, script: Script) -> 
         arguments: script.arguments,
         input: None,
         output: None,
+        appends: false,
         keeps_input: !script.is_batch && !std::io::stdin().is_terminal(),
         selected: 0,
         next_listed: None,
@@ -42,7 +43,7 @@ pub(crate) fn converse(program: &Program, sources: &Sources, script: Script) -> 
 }
 
 fn complain(cause: &crate::Error) {
-    _ = writeln!(std::io::stderr(), "error: {cause}");
+    _ = writeln!(anstream::stderr(), "\x1b[1;91merror\x1b[0m: {cause}");
 }
 
 impl Session<'_> {

@@ -17,6 +17,7 @@ use crate::process::{DEBUG_REGISTERS, Halt, Process, Trigger, not_running, take_
 use crate::program::{Memory, Program};
 use crate::stack::Inspector;
 pub(crate) use breakpoints::{Breakpoint, Condition, Kind, Place};
+pub(crate) use stepping::Stride;
 pub(crate) use watchpoints::Mechanism;
 
 /// The program, running or not, with its breakpoints.

@@ -1,4 +1,4 @@
-//! `step`, `next`, `finish` and `stepi`. All but the last put traps where they may end and let the
+//! `step`, `next`, `until`, `finish` and `stepi`. All but the last put traps where they may end and let the
 //! program run, so that a line or a call of any length goes at full speed.
 
 use super::{Debuggee, Goal, Stop};
@@ -6,6 +6,14 @@ use crate::plumbing::Result;
 use crate::program::{Entry, Row};
 use crate::stack::Frame;
 use crate::values::{Object, Storage, Value};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stride {
+    Into,
+    Over,
+    /// Over calls, and over the function's earlier lines.
+    Onward,
+}
 
 /// Whether a scope lies in an inlined call, however deep.
 fn lies_in(scope: Entry, call: Entry) -> bool {
@@ -28,10 +36,12 @@ impl<'p> Debuggee<'p> {
     }
 
     /// To the start of another line, or of a call.
-    pub(crate) fn step_line(&mut self, enters_calls: bool) -> Result<Stop> {
+    pub(crate) fn step_line(&mut self, stride: Stride) -> Result<Stop> {
         self.running()?;
         let Some(start) = self.inspector().innermost() else { return self.step_into_program() };
-        let goal = self.statements(|row| row.is_entry || row.line != start.line);
+        let is_in_function = |row: &Row| self.program.scope_at(row.address).is_some_and(|it| it.routine() == start.scope.routine());
+        let is_passed = |row: &Row| stride == Stride::Onward && row.line.number < start.line.number && is_in_function(row);
+        let goal = self.statements(|row| row.is_entry || row.line != start.line && !is_passed(row));
         let return_address = self.inspector().return_address(start.activation.base);
         let (mut stop, mut skipped) = (self.run_to(&goal)?, None);
         while let (Stop::Arrived, Some(frame)) = (&stop, self.inspector().innermost()) {
@@ -43,7 +53,7 @@ impl<'p> Debuggee<'p> {
             let is_past_end = call.routine().is_artificial() && !start.scope.routine().is_artificial();
             if !goal.addresses.contains(&pc) || is_past_end || skipped.is_some_and(|call| lies_in(frame.scope, call)) {
                 stop = self.run_to(&goal)?;
-            } else if enters_calls || is_same_call {
+            } else if stride == Stride::Into || is_same_call {
                 break;
             } else if base < start.activation.base || is_entry && !frame.is_inlined() {
                 stop = self.leave(base)?;

@@ -7,7 +7,7 @@ use super::{Array, Expr, Object, Scalar, Storage, Value, View};
 use crate::plumbing::{Result, suggestion};
 use crate::process::{REGISTER_NAMES, not_running};
 use crate::program::{Entry, Style};
-use crate::stack::{Frame, Inspector};
+use crate::stack::{Frame, Inspector, OPERAND};
 
 impl<'p> Inspector<'_, 'p> {
     pub(crate) fn evaluate(self, expr: &Expr, frame: Option<&Frame<'p>>) -> Result<Value<'p>> {
@@ -16,9 +16,9 @@ impl<'p> Inspector<'_, 'p> {
             Expr::Name(name) => self.name(name, frame),
             Expr::Field(class, name)
                 if let Expr::Name(class) = &**class
-                    && let Some(field) = self.look_up(None, &format!("{class}.{name}")) =>
+                    && let Some(field) = self.static_field(class, name) =>
             {
-                field.map(Value::Object)
+                self.variable(field, None).map(Value::Object)
             }
             Expr::Field(record, name) => self.field(&self.evaluate(record, frame)?, name),
             Expr::Index(array, index) => self.index(&self.evaluate(array, frame)?, &self.evaluate(index, frame)?),
@@ -58,6 +58,10 @@ impl<'p> Inspector<'_, 'p> {
                 Some(Value::Object(Object::new(declared.ty().ok()?, Storage::Copy(vec![]))))
             })
         };
+        if let Some(depth) = name.strip_prefix("$stack").filter(|_| frame.is_some()) {
+            let operand = self.look_up(frame, &format!("{OPERAND}{depth}"));
+            return operand.unwrap_or_else(|| Err(error!("there is no operand `{name}` here"))).map(Value::Object);
+        }
         if let Some(variable) = self.look_up(frame, name) {
             return variable.map(Value::Object);
         }
@@ -75,6 +79,13 @@ impl<'p> Inspector<'_, 'p> {
             }
             _ => Err(error!("there is no variable `{name}`{}", suggestion(name, self.visible_names(frame)))),
         }
+    }
+
+    /// A Java class needs neither its package nor the class that it is nested in.
+    fn static_field(self, class: &str, name: &str) -> Option<Entry<'p>> {
+        let (wanted, globals) = (format!("{class}.{name}"), || self.program.root().variables());
+        let is_within = |global: &Entry| global.name().strip_suffix(&wanted).is_some_and(|around| around.ends_with(['.', '$']));
+        globals().find(|global| self.program.is_same_name(global.name(), &wanted)).or_else(|| globals().find(is_within))
     }
 
     /// COOL's `self` or Java's `this`, whose fields are in scope.
@@ -106,7 +117,7 @@ impl<'p> Inspector<'_, 'p> {
     /// Finds a mistyped name in a condition, before there is a frame to compute that in.
     pub(crate) fn check_names(self, expr: &Expr) -> Result<()> {
         let names = || self.program.entries().map(Entry::name);
-        let is_known = |name: &str| name.starts_with('$') || self.constant(name).is_some() || names().any(|own| own.split('.').chain([own]).any(|own| self.program.is_same_name(own, name)));
+        let is_known = |name: &str| name.starts_with('$') || self.constant(name).is_some() || names().any(|own| own.split(['.', '$']).chain([own]).any(|own| self.program.is_same_name(own, name)));
         match expr {
             Expr::Name(name) if !is_known(name) => Err(error!("there is no variable `{name}`{}", suggestion(name, names()))),
             Expr::Constant(_) | Expr::Name(_) => Ok(()),
@@ -190,9 +201,13 @@ impl<'p> Inspector<'_, 'p> {
             }
             ("null?", [value]) => Scalar::Boolean(self.scalar(value)? == Scalar::Null),
             ("pair?", [value]) => Scalar::Boolean(matches!(self.view(value)?, View::Record(record) if record.is_a("pair"))),
+            ("~", [number]) => Scalar::Integer(!self.integer(number)?),
+            ("&", [left, right]) => Scalar::Integer(self.integer(left)? & self.integer(right)?),
+            ("|", [left, right]) => Scalar::Integer(self.integer(left)? | self.integer(right)?),
+            ("^", [left, right]) => Scalar::Integer(self.integer(left)? ^ self.integer(right)?),
             ("-", [number]) => self.operate("-", Scalar::Integer(0), self.scalar(number)?)?,
             ("==" | "!=" | "<" | "<=" | ">" | ">=", [left, right]) => self.operate(name, self.scalar(left)?, self.scalar(right)?)?,
-            ("+" | "-" | "*" | "/" | "%" | "mod", [first, rest @ ..]) => {
+            ("+" | "-" | "*" | "/" | "quotient" | "%" | "mod", [first, rest @ ..]) if !rest.is_empty() => {
                 rest.iter().try_fold(self.scalar(first)?, |left, right| self.operate(name, left, self.scalar(right)?))?
             }
             // A Scheme record's accessor.
@@ -239,13 +254,16 @@ impl<'p> Inspector<'_, 'p> {
                 let sign = |order| ['<', '=', '>'][(order as i8 + 1) as usize];
                 Scalar::Boolean(order.is_some_and(|order: Ordering| operator.contains(sign(order))))
             }
-            ("/" | "%" | "mod", Some((_, 0)), _) => return Err(error!("division by zero")),
+            ("/" | "quotient" | "%" | "mod", Some((_, 0)), _) => return Err(error!("division by zero")),
+            ("/", Some((a, b)), _) if self.program.style == Style::Scheme && a.wrapping_rem(b) != 0 => {
+                return Err(error!("the exact result is not an integer; use an inexact operand or `quotient`"));
+            }
             (_, Some((a, b)), _) => {
                 let result = match operator {
                     "+" => a.checked_add(b),
                     "-" => a.checked_sub(b),
                     "*" => a.checked_mul(b),
-                    "/" => a.checked_div(b),
+                    "/" | "quotient" => a.checked_div(b),
                     "%" => a.checked_rem(b),
                     _ => a.checked_rem(b).map(|rest| if rest != 0 && (rest < 0) != (b < 0) { rest + b } else { rest }),
                 };

@@ -26,18 +26,25 @@ enum Token {
 }
 
 /// Longer ones come first.
-const SIGNS: [&str; 26] = [
-    "==", "!=", "/=", "<>", "<=", ">=", "&&", "||", "=", "<", ">", "+", "-", "*", "/", "%", "!", "~", "(", ")", "[", "]", ".", ",", "'", "$",
+const SIGNS: [&str; 29] = [
+    "==", "!=", "/=", "<>", "<=", ">=", "&&", "||", "=", "<", ">", "+", "-", "*", "/", "%", "!", "~", "&", "|", "^", "(", ")", "[", "]", ".", ",", "'", "$",
 ];
 
 /// Each binary operator's spellings, the C one first, from the loosest to the tightest.
-const LEVELS: [&[&[&str]]; 5] = [
+const LEVELS: [&[&[&str]]; 9] = [
     &[&["||", "or"]],
     &[&["&&", "and"]],
-    &[&["==", "=", "eq?", "eqv?"], &["!=", "/=", "<>"], &["<"], &["<="], &[">"], &[">="]],
+    &[&["|"]],
+    &[&["^"]],
+    &[&["&"]],
+    &[&["==", "=", "eq?", "eqv?"], &["!=", "/=", "<>"]],
+    &[&["<"], &["<="], &[">"], &[">="]],
     &[&["+"], &["-"]],
-    &[&["*"], &["/", "quotient"], &["%", "rem", "remainder"], &["mod", "modulo"]],
+    &[&["*"], &["/"], &["quotient"], &["%", "rem", "remainder"], &["mod", "modulo"]],
 ];
+const BITS: std::ops::Range<usize> = 2..5;
+const COMPARISON: usize = BITS.end;
+const PRODUCT: usize = LEVELS.len() - 1;
 
 pub(crate) fn parse(text: &str, style: Style) -> Result<Expr> {
     let mut tokens = tokens(text, style)?;
@@ -159,6 +166,10 @@ impl Parser {
     fn binary(&mut self, level: usize) -> Result<Expr> {
         let Some(operators) = LEVELS.get(level) else { return self.unary() };
         let mut left = self.binary(level + 1)?;
+        // In Ada, `&` would mean something else.
+        if BITS.contains(&level) && self.style != Style::C {
+            return Ok(left);
+        }
         while let Some(spellings) = operators.iter().find(|spellings| self.eat(spellings)) {
             // Ada's `and then` and `or else`.
             _ = level < 2 && self.style == Style::Ada && self.eat(&["then", "else"]);
@@ -167,13 +178,20 @@ impl Parser {
         Ok(left)
     }
 
-    /// unary = ("-" | "!" | "not" | "isvoid") unary | postfix
+    /// unary = ("-" | "~" | "!" | "not" | "isvoid") unary | postfix
     fn unary(&mut self) -> Result<Expr> {
-        let is_void: &[&str] = if self.style == Style::Cool { &["isvoid"] } else { &[] };
-        for (name, spellings) in [("-", &["-", "~"][..]), ("not", &["!", "not"]), ("null?", is_void)] {
+        let (minus, complement, is_void): (&[&str], &[&str], &[&str]) = match self.style {
+            Style::Cool => (&["-", "~"], &[], &["isvoid"]),
+            _ => (&["-"], &["~"], &[]),
+        };
+        for (name, spellings) in [("-", minus), ("~", complement), ("not", &["!", "not"]), ("null?", is_void)] {
             if self.eat(spellings) {
-                // COOL's `not` takes a whole comparison.
-                let operand = if name == "not" && self.style == Style::Cool { self.binary(2) } else { self.unary() };
+                let operand = match (self.style, name) {
+                    (Style::Cool, "not") => self.binary(COMPARISON),
+                    // So `-7 mod 3` is -1.
+                    (Style::Ada, "-") => self.binary(PRODUCT),
+                    _ => self.unary(),
+                };
                 return Ok(Expr::Apply(name.into(), vec![operand?]));
             }
         }

@@ -109,6 +109,7 @@ impl<'p> Inspector<'_, 'p> {
 
     /// The records that stand for something simpler.
     fn interpret(self, mut record: Record<'p>) -> Result<View<'p>> {
+        record.fields.retain(|(name, _)| self.program.style != Style::C || !name.is_empty());
         let first = record.fields.first().map_or("", |&(name, _)| name);
         match (self.program.style, record.ty.name(), first) {
             (Style::Scheme, "flonum", "value") if record.is_a("flonum") => self.view_object(record.fields.remove(0).1),
@@ -122,7 +123,7 @@ impl<'p> Inspector<'_, 'p> {
                 }
                 Ok(view)
             }
-            (Style::C, "java.lang.String", "chars") => {
+            (Style::C, "java.lang.String" | "java.lang.StringBuilder" | "java.lang.StringBuffer", "chars") => {
                 let part = |name| record.fields.iter().find(|field| field.0 == name).map(|field| self.bits(&field.1.storage, 4));
                 let mut view = self.view_object(record.fields[0].1.clone())?;
                 if let View::Array(chars) = &mut view {
