@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, value_parser};
 use lectern_driver::{
     Bytecode, BytecodeForm, Cpu, Error, Input, LANGUAGES, Language, Level, MessageFormat, Options,
@@ -140,7 +140,7 @@ pub(crate) struct Source {
     /// The program's files; `-` is standard input
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
-    /// The language [default: told by the extension]
+    /// The language; `scheme-1` to `scheme-15` are the course's weeks [default: told by the extension]
     #[arg(long, value_parser = languages())]
     lang: Option<Lang>,
     /// How to print errors and warnings
@@ -168,6 +168,22 @@ impl Source {
         match self.lang {
             Some(lang) => matches!(lang, Lang::Bytecode(_)),
             None => self.files.iter().all(|path| BytecodeForm::of_path(path).is_some()),
+        }
+    }
+
+    /// After a program's first file, a word that names no language was likely meant for the program.
+    pub(crate) fn refuse_stray_argument(&self) -> Result<(), Error> {
+        let is_source = |path: &&PathBuf| {
+            Language::of_path(path).is_some() || BytecodeForm::of_path(path).is_some()
+        };
+        let begins_well = self.lang.is_none() && self.files.first().as_ref().is_some_and(is_source);
+        let stray = self.files.iter().find(|path| !is_source(path) && path.as_os_str() != "-");
+        match stray.filter(|_| begins_well) {
+            Some(word) => Err(Error::Usage(format!(
+                "`{}` has no language's extension; the program's arguments go after `--`, and its input after `<`",
+                word.display()
+            ))),
+            None => Ok(()),
         }
     }
 
@@ -225,12 +241,14 @@ fn targets(
     one_of(targets.map(|target| (target.name, target)))
 }
 
-/// Takes exactly these words, each for its value.
+/// Takes exactly these words, each for its value. Scheme's weeks would swamp the list in `--help`.
 fn one_of<T: Copy + Send + Sync + 'static>(
     choices: impl IntoIterator<Item = (&'static str, T)>,
 ) -> impl TypedValueParser<Value = T> {
     let choices: Vec<(&str, T)> = choices.into_iter().collect();
-    PossibleValuesParser::new(choices.iter().map(|&(word, _)| word)).map(move |given| {
+    let is_week = |word: &str| word.starts_with("scheme-");
+    let words = choices.iter().map(|&(word, _)| PossibleValue::new(word).hide(is_week(word)));
+    PossibleValuesParser::new(words).map(move |given| {
         choices.iter().find(|(word, _)| *word == given).expect("clap took only these words").1
     })
 }

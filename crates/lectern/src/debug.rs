@@ -31,6 +31,7 @@ pub(crate) struct Debug {
 impl Debug {
     pub(crate) fn run(self) -> Result<u8, Error> {
         let Debug { source, commands, batch, tuning, arguments } = self;
+        source.refuse_stray_argument()?;
         let target = Target::buildable().find(|target| target.is_native).expect("there is one");
         let options = Options { debug: true, ..tuning.into() };
         let (executable, compilation) = crate::compile(&source, options, |c| c.build(target))?;

@@ -8,6 +8,7 @@ mod fault;
 mod generate;
 mod install;
 mod memory;
+mod output_name;
 
 use std::io::{self, Write};
 use std::mem::ManuallyDrop;
@@ -33,6 +34,13 @@ fn main() -> ExitCode {
 }
 
 fn perform(command: Command) -> Result<u8, Error> {
+    match &command {
+        Command::Build { output: Some(output), source, target, .. } => {
+            output_name::check(output, &source.files, target)?
+        }
+        Command::Run { source, .. } => source.refuse_stray_argument()?,
+        _ => {}
+    }
     match command {
         Command::Run { source, target, tuning, arguments } if source.is_bytecode() => {
             return bytecode::run(&source, target, tuning.into(), &arguments);

@@ -47,6 +47,30 @@ fn wrong_usage_has_status_2() {
 }
 
 #[test]
+fn a_word_after_the_program_is_pointed_to_its_place() {
+    let folder = folder_with(&[("a.cmm", GOOD.as_bytes()), ("in.txt", b"")]);
+    for line in ["run a.cmm 12", "run a.cmm in.txt", "debug a.cmm 12"] {
+        lectern(folder.path(), line).assert().code(2).stderr_eq("error: [..] go after `--`[..]\n");
+    }
+}
+
+#[test]
+fn an_output_is_not_named_as_another_kind_of_file() {
+    let names = ["b.cmm", "Main.J", "a.c", "a.jar"];
+    let folder = folder_with(&names.map(|name| (name, &b"old"[..])));
+    fs::write(folder.path().join("a.cmm"), GOOD).unwrap();
+    for (target, name) in names.map(|name| ("x86-64", name)).into_iter().chain([("jvm", "Main.J")])
+    {
+        let build = lectern(folder.path(), &format!("build a.cmm -t {target} -o {name}"));
+        build.assert().code(2).stderr_eq(format!("error: `{name}` is a name for [..]\n"));
+        assert_eq!(fs::read(folder.path().join(name)).unwrap(), b"old");
+    }
+    for words in ["-t c -o a.c", "-t jvm -o a.jar", "-t jvm -o a.j/", "-o a.out"] {
+        lectern(folder.path(), &format!("build a.cmm {words}")).assert().success();
+    }
+}
+
+#[test]
 fn standard_input_runs_with_an_empty_path() {
     let run = lectern(Path::new("."), "run --lang cmm -").env("PATH", "").stdin(GOOD);
     run.assert().code(3).stdout_eq("42\n");
