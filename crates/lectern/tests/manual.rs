@@ -12,22 +12,24 @@ fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
-/// Each command with its output. A command goes on after a backslash.
+/// Each command with its output. A command goes on after a backslash, and through a here-document.
 fn transcript(page: &str) -> Vec<(String, String)> {
     let mut steps: Vec<(String, String)> = vec![];
     for block in page.split("```console\n").skip(1) {
         for line in block.lines().take_while(|&line| line != "```") {
             match (line.strip_prefix("$ "), steps.last_mut()) {
+                (_, Some((command, _))) if goes_on(command) => *command += &format!("\n{line}"),
                 (Some(command), _) => steps.push((command.into(), String::new())),
-                (None, Some((command, _))) if command.ends_with('\\') => {
-                    *command += &format!("\n{line}")
-                }
                 (None, Some((_, output))) => *output += &format!("{line}\n"),
                 (None, None) => panic!("`{line}` follows no command"),
             }
         }
     }
     steps
+}
+
+fn goes_on(command: &str) -> bool {
+    command.ends_with('\\') || command.contains("<<'EOF'") && !command.ends_with("\nEOF")
 }
 
 fn pages() -> Vec<PathBuf> {
