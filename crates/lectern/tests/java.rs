@@ -179,7 +179,8 @@ fn failures_read_alike_with_and_without_exceptions() {
         ),
         ("aload_0\n invokestatic Main/main([Ljava/lang/String;)V", "StackOverflowError"),
         (
-            "ldc 2000000000\n newarray long\n dup\n iconst_0\n laload",
+            "ldc 2000000000\n newarray long\n aload_0\n arraylength\n laload\n l2i
+            invokestatic java/lang/System/exit(I)V",
             "OutOfMemoryError: Java heap space",
         ),
     ] {
