@@ -120,19 +120,12 @@ impl Explore {
         if output.is_none() {
             print(&format!("{}\n", default.display()))?;
             // The name is printed, which is all that is lost where no browser starts.
-            if io::stdout().is_terminal() && has_desktop() {
+            if io::stdout().is_terminal() {
                 let _ = std::path::absolute(default).and_then(open::that_detached);
             }
         }
         Ok(compilation.is_refused().into())
     }
-}
-
-/// Without one, the system would start a text browser, which cannot run the page.
-fn has_desktop() -> bool {
-    let signs = ["DISPLAY", "WAYLAND_DISPLAY", "BROWSER", "WSL_DISTRO_NAME"];
-    cfg!(any(windows, target_os = "macos"))
-        || signs.iter().any(|name| std::env::var_os(name).is_some())
 }
 
 impl Explain {

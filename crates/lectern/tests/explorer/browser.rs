@@ -159,6 +159,15 @@ fn links_keys_and_selections_work(browser: &mut Browser) {
     assert!(browser.evaluate("textOf('#other .marked')").as_str().unwrap().contains("$77"));
     browser.evaluate("click([...document.querySelectorAll('#figure .row')].find((row) => row.textContent.includes('77')))");
     assert_eq!(browser.evaluate("textOf('#source .selected')"), "77");
+
+    // A step at the end of a long line brings that line into sight, and leaves the others.
+    browser.open("explain color -", &format!("a - b\nb -{:90}c", ""), "#step=2");
+    let is_in_sight = "[...document.querySelectorAll('#source [data-at]')].filter((word) => \
+        document.elementFromPoint(word.getBoundingClientRect().x + 2, word.getBoundingClientRect().y + 8) === word)";
+    assert_eq!(
+        browser.evaluate(&format!("{is_in_sight}.map((word) => word.textContent).join('')")),
+        "a - bc"
+    );
 }
 
 fn source_text_stays_text(browser: &mut Browser) {

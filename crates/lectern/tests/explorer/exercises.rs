@@ -1,28 +1,6 @@
-//! The classic exercises come out right, and mistakes in them are explained.
+//! The classic exercises come out right.
 
-use crate::lectern;
-
-/// The steps with their blanks evened out, so that no line break hides a phrase.
-fn explain(line: &str, input: &str) -> String {
-    let outcome = lectern(&format!("explain {line}"), input);
-    assert_eq!((outcome.status, outcome.errors.as_str()), (0, ""), "{}", outcome.out);
-    evened(&outcome.out)
-}
-
-fn evened(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-#[track_caller]
-fn assert_in_order(text: &str, phrases: &[&str]) {
-    let mut rest = text;
-    for phrase in phrases {
-        rest = rest
-            .split_once(phrase)
-            .unwrap_or_else(|| panic!("`{phrase}` is not in its place in\n{text}"))
-            .1;
-    }
-}
+use crate::{assert_in_order, evened, explain, lectern};
 
 #[test]
 fn optimism_colours_a_square_with_two_registers() {
@@ -61,7 +39,7 @@ fn each_coalescing_test_is_named() {
         &[
             "Cannot merge",
             "Briggs's test fails",
-            "George's test fails",
+            "George's test fails both ways: `b` is a significant neighbour of `a`, and not of `d`; `c`",
             "Freeze",
             "Nothing is spilled",
         ],
@@ -146,13 +124,13 @@ fn too_few_registers_are_reported() {
     let outcome = lectern("explain color - -k 1", "c = a + b\nreturn c");
     assert_eq!(outcome.status, 1);
     assert_in_order(&evened(&outcome.out), &["Stuck", "needs more than 1 register."]);
+    assert_in_order(&evened(&outcome.out), &["Restart", "carries a spilled value, as do all"]);
 }
 
 #[test]
 fn the_large_rule_wins() {
     let steps = explain("select (a+b)*(c+d) --rules exercises/dsp.rules", "");
-    let won =
-        "At `*`, `muladd` matches and covers 2 operations. It wins over `mul`, which covers 1.";
+    let won = "At `*`, `muladd` matches and covers 2 operations. It wins over `mul` (which covers 1 operation).";
     let code = [
         "t1 = load a",
         "t2 = load b",
@@ -163,6 +141,16 @@ fn the_large_rule_wins() {
     ];
     assert_in_order(&steps, &[&[won][..], &code, &["none that costs less than 8"]].concat());
     assert_eq!(steps, explain("select *(+(a,b),+(c,d)) --rules exercises/dsp.rules", ""));
+}
+
+#[test]
+fn a_rule_wins_by_size_then_cost_then_place() {
+    let rules = "R -> +(R, R) ; add\nR -> +(var, R) ; dear ; 2\nR -> +(R, const) ; add\nR -> +(R, 1) ; inc\nR -> var";
+    let won = "`R -> +(R, const)` matches and covers 1 operation and 1 leaf. It wins over `inc` (which \
+        comes later), `dear` (which costs 2, against 1) and `R -> +(R, R)` (which covers 1 operation).";
+    let costs =
+        ["the cost is 2", "(no instruction) tile 2, cost 1", "t1 = add a, 1 tile 1, cost 1"];
+    assert_in_order(&explain("select a+1 --rules -", rules), &[&[won][..], &costs].concat());
 }
 
 #[test]
@@ -199,6 +187,14 @@ fn an_uncovered_leaf_is_reported() {
         &evened(&outcome.out),
         &["No rule for `R` covers the leaf `1`", "`R -> const ; instruction ; 1`"],
     );
+}
+
+#[test]
+fn a_misspelt_leaf_is_named_where_the_munch_is_stuck() {
+    let steps =
+        lectern("explain select a+1 --rules -", "R -> +(R, R) ; add\nR -> var\nR -> cosnt").out;
+    assert_in_order(&evened(&steps), &["Stuck", "the expression does not have `cosnt`"]);
+    assert!(!steps.contains("= add"), "{steps}");
 }
 
 #[test]
@@ -246,7 +242,16 @@ fn an_execution_time_keeps_the_unit_busy() {
 #[test]
 fn a_variable_that_is_written_again_keeps_its_order() {
     let steps = explain("schedule -", "t = a + b\nu = t + 1\nt = c * d\nmem[p] = t\nv = mem[q]");
-    assert_in_order(&steps, &["(2) anti", "(4) order", "The order is 1, 2, 3, 4, 5"]);
+    assert_in_order(&steps, &["(2) anti", "mem[q] 2 1 2 (4) 4.", "The order is 1, 2, 3, 4, 5"]);
+}
+
+#[test]
+fn a_load_waits_out_the_latency_of_a_store() {
+    let steps = explain("schedule - --latency store=3", "mem[p] = x\ny = mem[q]\nmem[r] = z");
+    assert_in_order(
+        &steps,
+        &["(2) anti", "Cycle 0: (1)", "`mem[p] = x`", "Cycle 3: (2)", "`y = mem[q]`"],
+    );
 }
 
 #[test]
@@ -290,58 +295,4 @@ fn adas_main_procedure_has_a_frame_too() {
         "`Hanoi` calls `Move` and passes its own frame",
     ];
     assert_in_order(&explain("links hanoi.adb", ""), &phrases);
-}
-
-#[test]
-fn handouts_spellings_are_read() {
-    let code = "\u{feff}(1) t1 := 4 * i\r\n(2) t2 ← a[t1] ; load\r\n(3) x = t2 − 1\r\n(4) if x > 0 goto 1\r\n(5) return x";
-    assert_in_order(&explain("color - -k 4", code), &["Nothing is spilled"]);
-    assert_in_order(&explain("color - -k 2", "1 – 2, 3\n2 -- 4"), &["4 nodes, 3 edges"]);
-}
-
-#[test]
-fn a_mistake_names_its_line_and_the_expected_form() {
-    let cases = [
-        (
-            "color -",
-            "a - b\na + c",
-            ":2:3",
-            "expected `-` or `=`, found `+`",
-            "`a - b` (they interfere)",
-        ),
-        ("color -", "a - b\nb -", ":2:3", "a node must follow `-`", "`a = b` (a move)"),
-        ("color -", "a - a", ":1:5", "joined to itself", "a line is"),
-        ("color -", "a : R9", ":1:5", "no register `R9`", "`R1`, `R2` and `R3`"),
-        ("color -", "a : R1\nR1 - a", ":2:1", "precoloured alike", "another register"),
-        ("color -", "# nothing", ":1:1", "nothing to work on", "a line is"),
-        ("color -", "x = a + b\ny = a + b * c", ":2:1", "not one operation", "`x = add a, b`"),
-        ("schedule -", "x = 1\ngoto lop\nloop: x = 2", ":2:6", "no label `lop`", "`loop:`"),
-        (
-            "schedule -",
-            "if a goto e\nx = 1\ne: y = 2",
-            ":2:1",
-            "a second block",
-            "straight-line code",
-        ),
-        (
-            "select a --rules -",
-            "R -> var\nR +(R, R)",
-            ":2:1",
-            "starts with a nonterminal",
-            "`R -> *(R, +(R, R)) ;",
-        ),
-        ("select a --rules -", "R -> +(R, R ; add", ":1:12", "expected `)`", "a rule is"),
-        ("select (a+", "", ":1:4", "expected a name", "`(a + b) * c`"),
-        ("select f(a)", "", ":1:1", "no tile for this `f`", "`--rules`"),
-    ];
-    for (line, input, place, cause, form) in cases {
-        let outcome = lectern(&format!("explain {line}"), input);
-        assert_eq!((outcome.status, outcome.out.as_str()), (1, ""), "{input}");
-        assert_in_order(&outcome.errors, &[cause, place, form]);
-    }
-    let outcome = lectern("explain color - --spill z", "a - b");
-    assert_eq!(
-        (outcome.status, outcome.errors.as_str()),
-        (2, "error: there is no node `z`; there are `a` and `b`\n")
-    );
 }

@@ -178,6 +178,23 @@ fn check_schedule(region: &Value, assembly: &[String]) -> bool {
 }
 
 #[test]
+fn vector_code_is_shown_in_every_view() {
+    let source =
+        "int a[999]; int b[999];\nvoid f(int n) { for (int i = 0; i < n; i++) a[i] += b[i] * 3; }";
+    let page = Page::of(&lectern("explore --cpu x86-64-v3 --lang cmm -o - -", source).out);
+    let views = [
+        ("passes", "`vectorize` does"),
+        ("select", "lanes_mul"),
+        ("schedule", "vpmulld"),
+        ("color", "`ymm` in place of"),
+    ];
+    for (view, phrase) in views {
+        assert!(page.decks(view).iter().any(|deck| deck.to_string().contains(phrase)), "{view}");
+    }
+    page.with_assembly("color").for_each(|(deck, assembly)| _ = check_colouring(deck, &assembly));
+}
+
+#[test]
 fn the_operand_stack_follows_each_instruction() {
     let page = Page::of(
         &lectern("explore -O0 --lang cmm -o - -", "float f(int a, float b) { return a * b; }").out,

@@ -1,6 +1,7 @@
 //! An interference graph, typed as lines.
 
 use indexmap::IndexMap;
+use lectern_explore::story::names;
 use lectern_source::Span;
 
 use crate::Mistake;
@@ -19,30 +20,46 @@ pub(crate) struct Drawing {
     pub precolors: Vec<(u32, Word)>,
 }
 
-/// Code has assignments, and no line of it starts as an edge does.
+/// Most lines decide, so that a mistake in one is reported there.
 pub(crate) fn is_graph(lines: &[Vec<Word>]) -> bool {
-    let is_edge = |line: &Vec<Word>| {
-        !line[0].is("return") && line.get(1).is_some_and(|dash| dash.kind == Kind::Minus)
+    let assigns = |line: &Vec<Word>| line.iter().any(|word| word.kind == Kind::Assign);
+    let is_edge = |line: &&Vec<Word>| match &line[..] {
+        [keyword, node, _] if keyword.is("cost") && node.is_operand() => true,
+        [node, dash, ..] => dash.kind == Kind::Minus && !node.is("return"),
+        _ => false,
     };
-    lines.iter().any(is_edge) || !lines.iter().flatten().any(|word| word.kind == Kind::Assign)
+    let is_operation = |line: &&Vec<Word>| {
+        let is_move =
+            line.iter().skip(1).step_by(2).all(|word| word.kind == Kind::Assign || word.is(","));
+        let is_control = line.len() > 1 && line[0].is_any(&["if", "goto", "return", "print"]);
+        !is_edge(line) && (is_control || assigns(line) && !is_move)
+    };
+    match [lines.iter().filter(is_edge).count(), lines.iter().filter(is_operation).count()] {
+        [0, 0] => !lines.iter().any(assigns),
+        [edges, operations] => edges >= operations,
+    }
 }
 
 pub(crate) fn parse(lines: &[Vec<Word>]) -> Result<Drawing, Mistake> {
-    let mut drawing = Drawing::default();
+    let (mut drawing, mut costs, mut precolors) = (Drawing::default(), vec![], vec![]);
     for line in lines {
         match &line[..] {
             [keyword, node, cost]
-                if keyword.is("cost") && node.is_operand() && cost.kind == Kind::Number =>
+                if keyword.is("cost") && cost.kind == Kind::Number && node.is_operand() =>
             {
-                let node = drawing.node(node)?;
-                drawing.costs.push((node, cost.text.parse().expect("digits are a number")));
+                costs.push((node, cost.text.parse().expect("digits are a number")));
             }
             [node, colon, register] if colon.is(":") && register.is_operand() => {
-                let node = drawing.node(node)?;
-                drawing.precolors.push((node, register.clone()));
+                precolors.push((node, register.clone()));
             }
             _ => drawing.chain(line)?,
         }
+    }
+    for (node, cost) in costs {
+        drawing.costs.push((drawing.known(node)?, cost));
+    }
+    for (node, register) in precolors {
+        drawing.precolors.push((drawing.known(node)?, register));
     }
     Ok(drawing)
 }
@@ -62,8 +79,17 @@ impl Drawing {
         Ok(index)
     }
 
+    fn known(&self, word: &Word) -> Result<u32, Mistake> {
+        self.nodes.get_index_of(&word.text).map(|index| index as u32).ok_or_else(|| {
+            let help = format!("the nodes are {}", names(self.nodes.keys()));
+            Mistake::at(word.span, format!("there is no node `{}`", word.text), &help)
+        })
+    }
+
     /// `a - b - c` is a path, and `a - b, c` joins `a` to both.
     fn chain(&mut self, line: &[Word]) -> Result<(), Mistake> {
+        let mut line = line.to_vec();
+        line.dedup_by(|next, last| next.kind == Kind::Minus && last.kind == Kind::Minus);
         let mut last = self.node(&line[0])?;
         let mut joint: Option<(u32, Kind)> = None;
         for pair in line[1..].chunks(2) {
@@ -90,7 +116,7 @@ impl Drawing {
                         FORMS,
                     ));
                 }
-                Some((from, Kind::Minus)) => self.edges.push(([from, last], span_of(line))),
+                Some((from, Kind::Minus)) => self.edges.push(([from, last], span_of(&line))),
                 Some((from, _)) => self.moves.push([from, last]),
                 None => {}
             }

@@ -6,6 +6,7 @@
 
 mod code;
 mod color;
+mod declarations;
 mod graph;
 mod lexer;
 mod links;

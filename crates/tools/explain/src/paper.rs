@@ -1,5 +1,7 @@
 //! The processor of an exam paper: three-address code as the machine layer's own.
 
+use std::ops::Range;
+
 use cranelift_entity::EntityRef;
 use lectern_explore::story::Notation;
 use lectern_explore::{At, NOWHERE, SourceMap};
@@ -97,7 +99,9 @@ pub(crate) fn registers(count: u8) -> Registers {
 pub(crate) struct Sheet<'a> {
     pub program: &'a Program,
     pub map: &'a SourceMap,
-    pub registers: &'a [String],
+    registers: &'a [String],
+    /// See [`Sheet::with_memory`].
+    memory: Option<VReg>,
     /// The statements that start blocks, and last the number of statements.
     starts: Vec<usize>,
 }
@@ -118,11 +122,23 @@ impl<'a> Sheet<'a> {
         }
         starts.sort_unstable();
         starts.dedup();
-        Sheet { program, map, registers, starts }
+        Sheet { program, map, registers, memory: None, starts }
+    }
+
+    /// Makes memory one more variable, which a store writes and a load reads. So a load waits out
+    /// the latency of a store.
+    pub(crate) fn with_memory(self) -> Sheet<'a> {
+        Sheet { memory: Some(VReg::new(self.program.variables.len())), ..self }
+    }
+
+    /// The statements from a label to a jump back to it, in the order of the jumps.
+    pub(crate) fn loops(&self) -> impl Iterator<Item = Range<usize>> {
+        (0..self.program.statements.len())
+            .filter_map(|from| Some(self.target(from).filter(|&to| to <= from)?..from + 1))
     }
 
     /// The statements of each block, after the entry block, which has none. The last is empty too.
-    pub(crate) fn blocks(&self) -> impl Iterator<Item = (Block, std::ops::Range<usize>)> {
+    pub(crate) fn blocks(&self) -> impl Iterator<Item = (Block, Range<usize>)> {
         let ends = self.starts.iter().skip(1).chain(self.starts.last());
         self.starts.iter().zip(ends).map(|(&start, &end)| (self.block_at(start), start..end))
     }
@@ -146,7 +162,9 @@ impl<'a> Sheet<'a> {
         let mut machine = Machine::<Paper>::default();
         machine.trace = Trace::new(true);
         let (code, statements) = (&mut machine.code, &self.program.statements);
-        self.program.variables.iter().for_each(|_| _ = code.new_vreg(Kind::Int));
+        for _ in 0..self.program.variables.len() + usize::from(self.memory.is_some()) {
+            code.new_vreg(Kind::Int);
+        }
         let input = |&vreg| Inst {
             op: Op::Param,
             order: Order::Fixed,
@@ -157,9 +175,7 @@ impl<'a> Sheet<'a> {
         code.insts.extend(inputs.iter().map(input));
         let entry = BlockData { insts: 0..inputs.len(), frequency: 1.0, ..Default::default() };
         code.blocks.push(BlockData { targets: [self.block_at(0)].into_iter().collect(), ..entry });
-        let back_edges = (0..statements.len())
-            .filter_map(|from| Some(self.target(from).filter(|&to| to <= from)?..from + 1));
-        let mut loops: Vec<_> = back_edges.collect();
+        let mut loops: Vec<_> = self.loops().collect();
         loops.sort_by_key(|body| (body.start, std::cmp::Reverse(body.end)));
         loops.dedup_by_key(|body| body.start);
         for (_, range) in self.blocks() {
@@ -171,6 +187,7 @@ impl<'a> Sheet<'a> {
                     code,
                     statement,
                     index,
+                    self.memory,
                     if is_move { Op::Move } else { Op::Target(operation(statement)) },
                 );
             }
@@ -197,7 +214,13 @@ impl<'a> Sheet<'a> {
     }
 }
 
-fn push(code: &mut Code<Paper>, statement: &Statement, index: usize, op: Op<Operation>) {
+fn push(
+    code: &mut Code<Paper>,
+    statement: &Statement,
+    index: usize,
+    memory: Option<VReg>,
+    op: Op<Operation>,
+) {
     let (order, kind): (Order, fn(VReg) -> Operand) = match statement.role {
         Role::Copy => (Order::Free, Operand::Any),
         Role::Compute => (Order::Free, Operand::Reg),
@@ -211,8 +234,11 @@ fn push(code: &mut Code<Paper>, statement: &Statement, index: usize, op: Op<Oper
     code.operands.extend(
         statement.operands.iter().map(|used| used.map_or(constant, |used| kind(VReg::new(used)))),
     );
-    let (result, pos) =
-        (statement.result.map(VReg::new), Pos { line: index as u32 + 1, ..Pos::default() });
+    let is_reader = matches!(statement.role, Role::Load | Role::Call);
+    code.operands.extend(memory.filter(|_| is_reader).map(kind));
+    let result =
+        statement.result.map(VReg::new).or(memory.filter(|_| statement.role == Role::Store));
+    let pos = Pos { line: index as u32 + 1, ..Pos::default() };
     code.insts.push(Inst { op, order, result, operands: first..code.operands.len() as u32, pos });
 }
 
@@ -229,10 +255,12 @@ impl Notation for Sheet<'_> {
     }
 
     fn text(&self, line: &Line, name: &dyn Fn(VReg) -> String) -> String {
-        let names: Vec<String> = line.result.into_iter().chain(line.uses()).map(name).collect();
+        let vregs = line.result.into_iter().chain(line.uses());
+        let names: Vec<String> =
+            vregs.filter(|&vreg| Some(vreg) != self.memory).map(name).collect();
         match self.statement(line) {
             None => format!("{} on entry", names.concat()),
-            Some(_) if line.name == Line::MOVE => names.join(" = "),
+            Some(_) if line.name == Line::MOVE => names.join(&format!(" {} ", self.program.assign)),
             Some(statement) => {
                 let names = names.iter().map(String::as_str).chain([""]);
                 statement.pieces.iter().zip(names).flat_map(|(piece, name)| [piece, name]).collect()

@@ -70,7 +70,7 @@ function flowView(pane, deck) {
     });
     const texts = shown.map((block) => {
       const rows = bodies[block].map((row) =>
-        row.text.trim().replace(/: [^=,]+?(?= =|, %|\):$)/g, ""),
+        row.text.trim().replace(/(?<=%\d+): .+?(?= = |, %|\):$)/g, ""),
       );
       const most = block === chosen ? 20 : blocks.length > 12 ? 4 : 8;
       const kept =

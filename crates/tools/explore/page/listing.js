@@ -54,7 +54,7 @@ function colour(text, comment, isKeyword) {
 function asCode(comment, lit = new Set()) {
   return (/** @type {Row} */ row) => {
     const operation =
-      /^[^="]* = (?=[a-z][\w.]* [^-+*/])|^\s*\.?(?=[a-z][\w.]*( (?!=|on entry)|$))/.exec(row.text);
+      /^[^="]* = (?=[a-z][\w.]* [^-+*/])|^\s*\.?(?=[a-z][\w.]*( (?!:?=|<-|←|on entry)|$))/.exec(row.text);
     return colour(row.text, comment, (_, offset) => offset === operation?.[0].length).map(
       ([, text, kind]) =>
         html("span", { class: classes({ [kind]: kind, selected: lit.has(text) }) }, text),

@@ -84,7 +84,8 @@ function pick(at, from) {
     at[1] ? indexes(last - first + 1).map((offset) => first + offset) : [],
     from !== source.body,
   );
-  if (from !== source.body) revealSideways();
+  if (from !== source.body) source.body.scrollLeft = 0;
+  revealSideways();
   const found = Object.entries(panes).map(([id, pane]) =>
     from.id !== "stepper" || id === "other"
       ? pane?.painter.select?.(at, !byId(id).contains(from))
@@ -103,13 +104,14 @@ function pick(at, from) {
     go({ function: owner });
 }
 
-/** Brings a selected word of a long line into sight. */
+/** Brings a selected word of a long line into sight. Only that line moves, so the others stay legible. */
 function revealSideways() {
-  const word = /** @type {HTMLElement | null} */ (source.body.querySelector(".selected"));
-  const excess = word
-    ? word.offsetLeft + Math.min(word.offsetWidth, 80) + 24 - source.body.clientWidth
-    : 0;
-  source.body.scrollLeft = Math.max(0, excess);
+  const { body } = source;
+  body.style.removeProperty("--shift");
+  const word = /** @type {HTMLElement | null} */ (body.querySelector(".selected"));
+  const end = word ? word.offsetLeft + Math.min(word.offsetWidth, 80) - body.scrollLeft : 0;
+  if (end > body.clientWidth)
+    body.style.setProperty("--shift", `${end + 48 - body.clientWidth}px`);
 }
 
 /** @param {Partial<typeof state>} change */

@@ -49,18 +49,18 @@ pub(crate) fn notice(text: impl Into<String>) -> String {
 #[derive(Default)]
 pub struct Rows {
     pub text: Vec<String>,
-    pub at: Vec<At>,
+    at: Vec<At>,
     /// What stands beside each line. It may be shorter than the others.
     pub aside: Vec<String>,
 }
 
 impl Rows {
-    pub fn push(&mut self, text: impl Into<String>, at: At) {
+    pub(crate) fn push(&mut self, text: impl Into<String>, at: At) {
         self.text.push(text.into());
         self.at.push(at);
     }
 
-    pub fn set_aside(&mut self, row: usize, text: String) {
+    pub(crate) fn set_aside(&mut self, row: usize, text: String) {
         self.aside.resize(self.aside.len().max(row + 1), String::new());
         self.aside[row] = text;
     }

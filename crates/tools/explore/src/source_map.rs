@@ -8,7 +8,7 @@ use crate::{At, NOWHERE};
 
 pub struct SourceMap {
     /// The files one after another, with a line end between them.
-    pub text: String,
+    pub(crate) text: String,
     /// For each offset of a span, that in `text`.
     offsets: Vec<u32>,
     /// For each file, its name and its lines without the blanks around them.
@@ -59,7 +59,7 @@ impl SourceMap {
         [span.start, end].map(|offset| self.offsets[(offset as usize).min(self.offsets.len() - 1)])
     }
 
-    pub fn line(&self, file: u32, line: u32) -> At {
+    pub(crate) fn line(&self, file: u32, line: u32) -> At {
         self.find(file, line).map_or(NOWHERE, |&(_, span)| self.span(span))
     }
 

@@ -1,8 +1,10 @@
 //! `explain select`: maximal munch on one expression, and the cheapest tiling beside it.
 
+mod custom;
 mod rules;
 mod search;
 mod term;
+mod tree;
 mod x86;
 
 use lectern_explore::story::count;
@@ -17,11 +19,13 @@ const FORMS: &str = "an expression is written `(a + b) * c`, `x = a[i] + 1` or `
 /// The first source is the expression. A second holds the rules; with none they are x86-64's.
 pub(crate) fn work(sources: &Sources, may_commute: bool) -> Result<Lesson, Mistake> {
     let (file, map) = (&sources.files()[0], SourceMap::new(sources, None));
-    let words = lexer::statements(file, FORMS)?.concat();
-    let expression = term::parse(&words, lexer::span_of(&words).after(), FORMS)?;
+    let mut words = lexer::lines(file)?.concat();
+    words.pop_if(|last| last.is(";"));
+    let end = words.last().map_or(file.span(0..0), |last| last.span.after());
+    let expression = term::parse(&words, end, term::Syntax::Expression, FORMS)?;
     let (mut deck, is_solved, epilogue) = match sources.files().get(1) {
         Some(rules) => {
-            let (deck, is_solved) = rules::select(&expression, rules, may_commute, &map)?;
+            let (deck, is_solved) = custom::select(&expression, rules, may_commute, &map)?;
             (deck, is_solved, String::new())
         }
         None => {
@@ -53,10 +57,6 @@ pub(crate) fn work(sources: &Sources, may_commute: bool) -> Result<Lesson, Mista
     Ok(Lesson { text: text + &epilogue, page, is_solved })
 }
 
-fn is_cheaper(figure: &Figure, tree: usize) -> bool {
-    figure.cost(tree) < figure.cost(0)
-}
-
 /// The last steps: the munch's code, and whether any tiling is cheaper.
 fn compare(deck: &mut TileDeck, munched: usize, best: Option<usize>, remark: &str) {
     let tiles = |deck: &TileDeck, tree: usize| count(deck.figure.trees[tree].tiles.len(), "tile");
@@ -67,11 +67,11 @@ fn compare(deck: &mut TileDeck, munched: usize, best: Option<usize>, remark: &st
         tiles(deck, munched)
     );
     tiling::tell_whole(deck, munched, "The code", text);
-    match best.filter(|&best| is_cheaper(&deck.figure, best)) {
+    match best.filter(|&best| deck.figure.cost(best) < cost) {
         Some(best) => {
             let text = format!(
                 "Maximal munch takes the largest tile, which is not always the best. Dynamic \
-                 programming finds a tiling of {} that costs {}, against {cost}.",
+                 programming finds a tiling with {} that costs {}, against {cost}.",
                 tiles(deck, best),
                 deck.figure.cost(best)
             );
@@ -102,9 +102,15 @@ fn draw(figure: &Figure, tree: usize) -> String {
         rows.push(vec![margin(branch) + label, tile.map(name).unwrap_or_default()]);
         margins.push(margin(trunk));
     }
-    let code = tree.order.iter().filter(|&&tile| !tree.tiles[tile].code.is_empty()).map(|&tile| {
-        let cost = figure.rules[tree.tiles[tile].rule].2;
-        vec![tree.tiles[tile].code.clone(), format!("tile {}, cost {cost}", tile + 1)]
+    let has_code = tree.tiles.iter().any(|tile| !tile.code.is_empty());
+    let code = tree.order.iter().filter(|_| has_code).filter_map(|&tile| {
+        let (_, pattern, cost) = &figure.rules[tree.tiles[tile].rule];
+        let code = match tree.tiles[tile].code.as_str() {
+            "" if *cost == 0 => return None,
+            "" => "(no instruction)",
+            code => code,
+        };
+        Some(vec![code.into(), format!("tile {}, cost {cost}", tile + 1), pattern.clone()])
     });
     format!("{}\n{}", text::table(rows), text::table(code.collect())).trim_end().to_owned() + "\n"
 }

@@ -125,5 +125,6 @@ pub(super) fn tiling<'t>(
         places.push((value, place));
     }
     let (code, place) = emit(goal, chosen, places);
-    Some((Tiling { candidates, chosen, code, below }, place))
+    let own_leaves = goals.iter().map(|goals| goals.iter().filter(|goal| goal.is_none()).count());
+    Some((Tiling { candidates, chosen, code, below, own_leaves: own_leaves.collect() }, place))
 }

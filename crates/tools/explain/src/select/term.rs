@@ -8,8 +8,15 @@ use crate::lexer::{Kind, Word};
 const MOST_WORDS: usize = 500;
 
 /// From the loosest to the tightest.
-const PRECEDENCE: [&[&str]; 6] =
-    [&["|"], &["^"], &["&"], &["<<", ">>"], &["+", "-"], &["*", "/", "%"]];
+const PRECEDENCE: [&[&str]; 7] = [
+    &["|"],
+    &["^"],
+    &["&"],
+    &["==", "!=", "<", "<=", ">", ">="],
+    &["<<", ">>"],
+    &["+", "-"],
+    &["*", "/", "%"],
+];
 
 /// The textbooks' names for the operators.
 #[rustfmt::skip]
@@ -19,7 +26,15 @@ const ALIASES: [(&str, &str); 13] = [
     ("assign", "="),
 ];
 
-#[derive(Clone)]
+/// Appel writes a leaf as `TEMP t` or `CONST(4)`.
+const TAGS: [&str; 3] = ["temp", "const", "name"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Syntax {
+    Expression,
+    Pattern,
+}
+
 pub(super) struct Term {
     /// An operator, a name or a number.
     pub head: String,
@@ -58,7 +73,12 @@ impl std::fmt::Display for Term {
 }
 
 /// `end` is where something missing would belong, and `forms` the help for any mistake.
-pub(super) fn parse(words: &[Word], end: Span, forms: &str) -> Result<Term, Mistake> {
+pub(super) fn parse(
+    words: &[Word],
+    end: Span,
+    syntax: Syntax,
+    forms: &str,
+) -> Result<Term, Mistake> {
     if let Some(extra) = words.get(MOST_WORDS) {
         return Err(Mistake::at(
             extra.span,
@@ -66,14 +86,22 @@ pub(super) fn parse(words: &[Word], end: Span, forms: &str) -> Result<Term, Mist
             "`lectern explore` takes whole programs",
         ));
     }
-    let mut parser = Parser { words, end, forms };
+    let mut parser = Parser { words, end, syntax, forms };
     let term = parser.assignment()?;
     if parser.words.is_empty() { Ok(term) } else { Err(parser.expected("an operator")) }
+}
+
+fn alias_of(name: &str) -> Option<&'static str> {
+    ALIASES
+        .iter()
+        .find(|(alias, _)| alias.eq_ignore_ascii_case(name))
+        .map(|&(_, operator)| operator)
 }
 
 struct Parser<'a> {
     words: &'a [Word],
     end: Span,
+    syntax: Syntax,
     forms: &'a str,
 }
 
@@ -119,7 +147,8 @@ impl<'a> Parser<'a> {
         Ok(left)
     }
 
-    /// primary = "(" assignment ")" | head "(" parts ")" | "-" primary | name ["[" binary "]"] | number
+    /// primary = "(" assignment ")" | head "(" parts ")" | (tag | "-") primary
+    ///         | name ["[" binary "]"] | number
     fn primary(&mut self) -> Result<Term, Mistake> {
         if self.take(|word| word.is("(")).is_some() {
             let inner = self.assignment()?;
@@ -135,7 +164,14 @@ impl<'a> Parser<'a> {
         let word =
             self.take(may_start).ok_or_else(|| self.expected("a name, an integer or `(`"))?;
         let node = |head: &str, parts| Term { head: head.into(), parts, span: word.span };
-        let alias = ALIASES.iter().find(|(name, _)| word.is(name)).map(|&(_, operator)| operator);
+        if word.is_any(&TAGS) && self.words.first().is_some_and(|next| is_call || next.is_operand())
+        {
+            let leaf = lectern_source::with_stack(|| self.primary())?;
+            // In a pattern, the `c` of `CONST c` stands for any.
+            let is_any = self.syntax == Syntax::Pattern && leaf.number().is_none();
+            return Ok(if is_any { node(&word.text, vec![]) } else { leaf });
+        }
+        let alias = alias_of(&word.text);
         if is_call && word.kind != Kind::Number {
             self.expect("(")?;
             let mut parts = vec![self.assignment()?];
@@ -143,6 +179,10 @@ impl<'a> Parser<'a> {
                 parts.push(self.assignment()?);
             }
             self.expect(")")?;
+            if word.is("binop") && parts.len() == 3 && parts[0].parts.is_empty() {
+                let operator = parts.remove(0).head;
+                return Ok(node(alias_of(&operator).unwrap_or(&operator), parts));
+            }
             return Ok(node(
                 if word.kind == Kind::Assign { "=" } else { alias.unwrap_or(&word.text) },
                 parts,

@@ -12,8 +12,8 @@ use super::search::{self, Choices};
 use super::term::Term;
 use crate::Mistake;
 
-const KNOWN: &str = "x86-64 has tiles for + - * / % & | ^ << >>, `mem(a)` and `a[i]`, and for `=` \
-    at the top; `--rules` takes others";
+const KNOWN: &str = "without `--rules`, an expression has + - * / % & | ^ << >>, `mem(a)` and \
+    `a[i]`, and `=` at the top";
 
 /// The deck, and the assembly once registers are allocated.
 pub(super) fn select(expression: &Term, map: &SourceMap) -> Result<(TileDeck, String), Mistake> {
@@ -155,7 +155,7 @@ impl Builder<'_> {
             (head, _) => {
                 return Err(Mistake::at(
                     term.span,
-                    format!("there is no tile for this `{head}`"),
+                    format!("this `{head}` needs a rule of your own"),
                     KNOWN,
                 ));
             }

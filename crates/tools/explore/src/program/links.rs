@@ -17,7 +17,7 @@ pub type Links = Deck<Figure, Mark>;
 pub struct Figure {
     /// Each after the one that it is nested in.
     pub functions: Vec<Member>,
-    pub before: Rows,
+    before: Rows,
     pub after: Rows,
 }
 

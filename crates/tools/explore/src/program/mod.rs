@@ -30,27 +30,25 @@ pub fn explore(compilation: &mut Compilation) -> Result<Page, Error> {
     };
     let compilation = &*compilation;
     let (mut page, map) = start_page(compilation);
-    let mut back = Page::default();
-    let (front, listings) = rayon::join(
+    let ((front, listings), ()) = rayon::join(
         || {
-            let front = || front::views(compilation, &map);
-            rayon::join(front, || {
-                module.as_ref().map(|module| listings::views(compilation, module, &map))
-            })
+            rayon::join(
+                || front::views(compilation, &map),
+                || module.as_ref().map(|module| listings::views(compilation, module, &map)),
+            )
         },
-        || module.clone().map(|module| add_functions(&mut back, compilation, module, &map)),
-    )
-    .0;
+        || {
+            module
+                .iter()
+                .for_each(|module| add_functions(&mut page, compilation, module.clone(), &map))
+        },
+    );
+    // A refused program has no functions, so it opens at its errors.
+    page.first_view += front.views.len();
     page.keywords = front.keywords;
-    page.views = front.views;
-    page.first_view = page.views.len() + back.first_view;
-    page.views
-        .extend(front::messages(compilation, front.refuser, &map).filter(|_| module.is_none()));
-    page.views.extend(back.views.into_iter().chain(listings.into_iter().flatten()));
-    page.views
-        .extend(front::messages(compilation, front.refuser, &map).filter(|_| module.is_some()));
-    (page.functions, page.owners, page.first_function) =
-        (back.functions, back.owners, back.first_function);
+    page.views.splice(0..0, front.views);
+    page.views.extend(listings.into_iter().flatten());
+    page.views.extend(front::messages(compilation, front.refuser, &map));
     Ok(page)
 }
 

@@ -26,6 +26,9 @@ const PROCESSOR: &str = "The model starts several instructions in a cycle, with 
     recent processors; a read from memory adds to them. A region is a run of an innermost loop with \
     no call, copy or jump, so its graph covers part of one pass through the body.";
 
+const WIDE_REGISTERS: &str = " A vector takes the full width of its register, \
+    for which the assembly writes `ymm` in place of `xmm`.";
+
 pub struct Native<'a> {
     watched: &'a Watched<'a>,
     map: &'a SourceMap,
@@ -87,10 +90,14 @@ impl<'a> Native<'a> {
                 deck.say("The processor", PROCESSOR, NOWHERE, mark);
             }
         });
+        let mut colors = coloring::of_code(events, self, REGISTERS, &Exercise::default());
+        if self.watched.assembly.iter().any(|line| line.text.contains("%ymm")) {
+            colors.steps.last_mut().expect("there is a result").text += WIDE_REGISTERS;
+        }
         [
             if tiles.steps.is_empty() { notice(NO_TILES) } else { tiles.to_json() },
             if schedule.steps.is_empty() { notice(NO_SCHEDULE) } else { schedule.to_json() },
-            coloring::of_code(events, self, REGISTERS, &Exercise::default()).to_json(),
+            colors.to_json(),
             self.assembly().into_listing(),
         ]
     }
@@ -167,7 +174,13 @@ impl<'a> Native<'a> {
                 );
             }
         }
-        Some(Tiling { candidates, chosen, code: self.text(line, &|vreg| self.name(vreg)), below })
+        Some(Tiling {
+            candidates,
+            chosen,
+            code: self.text(line, &|vreg| self.name(vreg)),
+            below,
+            own_leaves: vec![],
+        })
     }
 
     fn look_through(&self, mut value: Value) -> Value {

@@ -43,10 +43,14 @@ const PURPOSES: &[(&str, &str)] = &[
     ("delay-steps", "steps a counter last, so that its old and new values can share a register"),
 ];
 
-/// For a step's name, which is numbered if its pass has run before.
 pub(super) fn purpose(step: &str) -> &'static str {
-    let pass = step.trim_end_matches(|letter: char| letter.is_ascii_digit()).trim_end_matches('-');
-    PURPOSES.iter().find(|&&(name, _)| name == pass).map_or("has run", |&(_, purpose)| purpose)
+    let row = PURPOSES.iter().find(|&&(name, _)| name == pass_of(step));
+    row.map_or("has run", |&(_, purpose)| purpose)
+}
+
+/// A step's name is numbered if its pass has run before.
+fn pass_of(step: &str) -> &str {
+    step.trim_end_matches(|letter: char| letter.is_ascii_digit()).trim_end_matches('-')
 }
 
 #[cfg(test)]
@@ -54,10 +58,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_purpose_is_that_of_a_pass() {
-        let passes = lectern_opt::pass_names();
-        let strays = PURPOSES.iter().filter(|(name, _)| !passes.iter().any(|pass| pass == name));
-        assert_eq!(strays.count(), 0);
-        assert_eq!(purpose("dead-code-3"), purpose("dead-code"));
+    fn the_purposes_are_those_of_the_passes() {
+        let mut described = Vec::from_iter(PURPOSES.iter().map(|&(name, _)| name));
+        let steps = lectern_opt::pass_names();
+        let mut passes = Vec::from_iter(steps.iter().map(|step| pass_of(step)));
+        described.sort_unstable();
+        passes.sort_unstable();
+        passes.dedup();
+        assert_eq!(described, passes);
     }
 }

@@ -29,10 +29,10 @@ pub struct Round {
 #[derive(Serialize)]
 pub struct Node {
     pub name: String,
-    pub at: At,
+    pub(super) at: At,
     /// The first and last point of each stretch in which it is live; a row has two points.
     pub runs: Vec<[usize; 2]>,
-    pub lane: usize,
+    pub(super) lane: usize,
     /// Those of its neighbours that come before it. None if it is not in the graph.
     pub neighbours: Option<Vec<u32>>,
     precolor: Option<u8>,
@@ -75,7 +75,7 @@ impl<'a> Story<'a> {
     }
 
     /// A step of the round under way.
-    pub fn say(&mut self, title: &str, text: String, action: Action, nodes: Vec<u32>) {
+    fn say(&mut self, title: &str, text: String, action: Action, nodes: Vec<u32>) {
         let round = self.deck.figure.rounds.len() - 1;
         let node = nodes.first().map(|&node| &self.deck.figure.rounds[round].nodes[node as usize]);
         self.deck.say(
@@ -171,7 +171,13 @@ pub fn of_code(
                     Event::Color(event) => Some(*event),
                     _ => None,
                 });
-                let rule = "A result interferes with all that is live after it. ";
+                let rule = match exercise.is_by_the_book {
+                    true => {
+                        "A result interferes with all that is live after it, \
+                        but a copy not with its source. "
+                    }
+                    false => "A result interferes with all that is live after it. ",
+                };
                 last = Some((code, rows, story.color(graph, rule, events)));
             }
             &Event::Spilled { vreg, rematerialized } => spilled.push((vreg, rematerialized)),

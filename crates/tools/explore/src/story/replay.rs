@@ -146,6 +146,9 @@ impl<'a> Replay<'a> {
         let reason = match self.exercise.spill_first.iter().any(|&asked| self.leader(asked) == node)
         {
             true => "was asked for".to_owned(),
+            false if cost.is_infinite() => {
+                "carries a spilled value, as do all that could go in its place".to_owned()
+            }
             false => format!(
                 "has the least spill cost for its degree ({} / {degree})",
                 (cost * 100.0).round() / 100.0
@@ -204,10 +207,20 @@ impl<'a> Replay<'a> {
     }
 
     fn refuse(&self, [kept, merged]: [u32; 2], is_final: bool) -> String {
-        let george = self.george_fails(kept, merged).map_or(String::new(), |other| {
-            let [other, part, whole] = [other, merged, kept].map(|node| self.name(node));
-            format!(": `{other}` is a significant neighbour of `{part}`, and not of `{whole}`")
-        });
+        let obstacle = |whole, part| {
+            let other = self.george_fails(whole, part)?;
+            let [other, part, whole] = [other, part, whole].map(|node| self.name(node));
+            Some(format!("`{other}` is a significant neighbour of `{part}`, and not of `{whole}`"))
+        };
+        let reverse = obstacle(merged, kept).filter(|_| !self.is_precolored(kept));
+        let george = match (obstacle(kept, merged), reverse) {
+            (Some(one), Some(other)) => format!(" both ways: {one}; {other}"),
+            (Some(one), None) => format!(": {one}"),
+            (None, _) => format!(
+                ": the merge would leave `{}` fewer registers to choose from",
+                self.name(kept)
+            ),
+        };
         let end = if is_final {
             "The move has been tried too often, and stays."
         } else {

@@ -19,7 +19,7 @@ pub struct Region {
 #[derive(Serialize)]
 pub struct Node {
     pub text: String,
-    pub at: At,
+    at: At,
     pub latency: u32,
     pub duration: u32,
     pub priority: u32,
@@ -130,7 +130,7 @@ pub fn of_code(
     deck
 }
 
-pub(crate) fn selected(events: &[Event]) -> Option<&Snapshot> {
+fn selected(events: &[Event]) -> Option<&Snapshot> {
     events
         .iter()
         .find_map(|event| if let Event::Selected(code, _) = event { Some(code) } else { None })
@@ -162,18 +162,20 @@ fn dependences(task: &Task, lines: &[Line], ancestors: &mut Vec<u64>) -> Vec<(us
 
 fn tell_graph(deck: &mut ScheduleDeck, mark: Mark) {
     let nodes = &deck.figure[mark.region].nodes;
-    let mut text = format!(
-        "Each of the {} is a node. A data edge leads from a result to its reader, which must wait \
-         out the latency.",
-        count(nodes.len(), "instruction")
-    );
+    let mut text =
+        "Each instruction is a node. A data edge leads from a result to its reader, which \
+        must wait out the latency."
+            .to_owned();
     let kinds = [
         (Dependence::Anti, " An anti edge keeps a write after the reads of the old value."),
-        (Dependence::Output, " An output edge keeps two writes of one variable in order."),
+        (Dependence::Output, " An output edge keeps two writes to one place in order."),
         (Dependence::Order, " An order edge keeps memory accesses, checks and jumps in place."),
     ];
     let has = |kind| nodes.iter().flat_map(|node| &node.follows).any(|edge| edge.1 == kind);
     text.extend(kinds.into_iter().filter(|&(kind, _)| has(kind)).map(|(_, meaning)| meaning));
+    if kinds.iter().any(|&(kind, _)| has(kind)) {
+        text += " Only a data edge has a latency.";
+    }
     let at = nodes[0].at;
     deck.say("Dependences", text, at, mark);
 }

@@ -19,6 +19,8 @@ pub struct Tiling<'a> {
     pub code: String,
     /// Each with the leaf that it computes, in the order of the leaves.
     pub below: Vec<(Value, Tiling<'a>)>,
+    /// By candidate, the leaves that count for its size. Empty if only operations do.
+    pub own_leaves: Vec<usize>,
 }
 
 /// How a value is drawn.
@@ -64,6 +66,8 @@ pub struct Tile {
     pub code: String,
     /// Each rule that was tried, with the operations that it would cover if it matches.
     tried: Vec<(usize, Option<usize>)>,
+    #[serde(skip)]
+    own_leaves: Vec<usize>,
     #[serde(skip)]
     root: usize,
     #[serde(skip)]
@@ -120,6 +124,7 @@ impl Builder<'_> {
             rule: tried[tiling.chosen].0,
             code,
             tried,
+            own_leaves: tiling.own_leaves.clone(),
             root,
             is_swapped: false,
         });
@@ -174,35 +179,55 @@ pub fn tell_munch(deck: &mut TileDeck, tree: usize, prefix: &str) {
         let Figure { rules, trees } = &deck.figure;
         let tile = &trees[tree].tiles[index];
         let (Node(label, at, ..), name) = (&trees[tree].nodes[tile.root], rules[tile.rule].0);
-        let place = tile.tried.iter().position(|&(rule, _)| rule == tile.rule).unwrap_or(0);
-        let (failed, size) = (&tile.tried[..place], tile.tried[place].1.unwrap_or(0));
-        let mut text = format!("At `{label}`, `{name}` matches");
-        text += if tile.is_swapped { " with its operands swapped" } else { "" };
-        text += &if size == 0 {
-            ".".into()
-        } else {
-            format!(" and covers {}.", count(size, "operation"))
-        };
-        let beaten = tile.tried[place + 1..].iter().filter_map(|&(rule, other)| {
-            Some(match other? {
-                other if other < size => format!("`{}`, which covers {other}", rules[rule].0),
-                _ => format!("`{}`, which comes later in the table", rules[rule].0),
-            })
-        });
-        let beaten: Vec<String> = beaten.collect();
-        if !beaten.is_empty() {
-            text += &format!(" It wins over {}.", list(beaten));
-        }
-        if !failed.is_empty() {
-            text += &format!(
-                " Tried first, with no match: {}.",
-                names(failed.iter().map(|&(rule, _)| rules[rule].0))
-            );
-        }
+        let text = format!("At `{label}`, {}", reason(tile, &deck.figure));
         let title = format!("{prefix}{name}");
         let title = if prefix.is_empty() { format!("{title} at {label}") } else { title };
         deck.say(title, text, *at, Mark { tree, placed: index + 1, tile: Some(index) });
     }
+}
+
+/// Why a tile's rule was taken, and not the others that were tried.
+fn reason(tile: &Tile, Figure { rules, .. }: &Figure) -> String {
+    let rule = |place: usize| &rules[tile.tried[place].0];
+    let name = |place: usize| {
+        let (name, pattern, _) = rule(place);
+        let is_shared = (0..tile.tried.len()).any(|other| other != place && rule(other).0 == *name);
+        if is_shared { pattern.as_str() } else { name }
+    };
+    let parts = |place: usize| {
+        [tile.tried[place].1.unwrap_or(0), tile.own_leaves.get(place).copied().unwrap_or(0)]
+    };
+    let extent = |place: usize| match parts(place) {
+        [0, 0] => "nothing".to_owned(),
+        [0, _] => "the leaf".to_owned(),
+        [operations, 0] => count(operations, "operation"),
+        [operations, 1] => format!("{} and 1 leaf", count(operations, "operation")),
+        [operations, leaves] => format!("{} and {leaves} leaves", count(operations, "operation")),
+    };
+    let size = |place: usize| parts(place).iter().sum::<usize>();
+    let chosen = tile
+        .tried
+        .iter()
+        .position(|&(rule, size)| rule == tile.rule && size.is_some())
+        .unwrap_or(0);
+    let swapped = if tile.is_swapped { " with its operands swapped" } else { "" };
+    let mut text = format!("`{}` matches{swapped} and covers {}.", name(chosen), extent(chosen));
+    let rivals = (chosen + 1..tile.tried.len()).filter(|&place| tile.tried[place].1.is_some());
+    let rivals = Vec::from_iter(rivals.map(|place| {
+        let why = match rule(place).2 {
+            _ if size(place) < size(chosen) => format!("covers {}", extent(place)),
+            cost if cost > rule(chosen).2 => format!("costs {cost}, against {}", rule(chosen).2),
+            _ => "comes later".into(),
+        };
+        format!("`{}` (which {why})", name(place))
+    }));
+    if !rivals.is_empty() {
+        text += &format!(" It wins over {}.", list(rivals));
+    }
+    if chosen > 0 {
+        text += &format!(" Tried first, with no match: {}.", names((0..chosen).map(name)));
+    }
+    text
 }
 
 /// A step that shows a whole tree with all its tiles.
