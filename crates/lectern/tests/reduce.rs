@@ -48,3 +48,13 @@ fn an_interrupt_leaves_no_file_and_no_process() {
     command.env("TMPDIR", temporary.path()).assert().interrupted().stderr_eq("");
     assert_eq!(fs::read_dir(temporary.path()).unwrap().count(), 0);
 }
+
+#[test]
+fn a_fault_that_needs_the_files_own_line_ends_is_kept() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("big.cmm"), PROGRAM.replace('\n', "\r\n")).unwrap();
+    let command = Command::new(env!("CARGO_BIN_EXE_lectern")).current_dir(folder.path());
+    command.args(["reduce", "big.cmm", "-o", "small.cmm", "--", "grep", "\r"]).assert().success();
+    let small = fs::read_to_string(folder.path().join("small.cmm")).unwrap();
+    assert!(small.contains('\r') && !small.contains("77"), "{small:?}");
+}

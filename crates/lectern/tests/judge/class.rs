@@ -128,3 +128,19 @@ fn the_pack_grades_a_submission_in_the_sandbox() {
     shell("server/run_autograder").expect(1, "`no-such-tool` is not installed");
     assert!(!course.path("server/results/results.json").exists());
 }
+
+#[test]
+fn the_pack_brings_the_courses_own_programs() {
+    let course = class_of(&[]);
+    course.edit("[cases]", "path = ['my bin']\ntools = ['packed', 'made']\n[cases]");
+    let setup = "[gradescope]\nsetup = 'cp my*/packed \"my bin/made\"'\n[compile]";
+    course.edit("[compile]", setup);
+    course.script("my bin/packed", "cat $1").write("server/submission/compiler", "made $1");
+    course.write("header", b"\x7fELF..............\x3e\0");
+    course.judge(&["pack", "--gradescope", "--lectern", "header"]).expect(0, "2 cases");
+    let script = "cd server; unzip -q ../autograder.zip -d source; ln -sf \"$0\" source/lectern
+                  source/setup.sh; cp source/run_autograder .; ./run_autograder";
+    let mut shell = Command::new("sh");
+    shell.args(["-ec", script, env!("CARGO_BIN_EXE_lectern")]).current_dir(course.path(""));
+    Said::by(&mut shell).expect(0, "2 of 2 cases passed");
+}

@@ -34,6 +34,7 @@ if grep -q limitless "$1"; then sed -i '/limit stack/d' "$2"; fi"#,
     case("subtask15-bonus/testcase04", "limitless");
     let said = course.judge(&["run", "--only", "subtask14", "--only", "subtask15", "--only", "if"]);
     said.expect(1, "8 of 27 points").expect(1, "fconst_1").expect(1, "wrote no `Main.j`");
+    said.expect(1, "Main.j && lectern check --keep-limits Main.j && lectern run");
     assert_eq!(said.text.matches("bad bytecode: ").count(), 4, "{}", said.text);
 }
 
@@ -104,19 +105,24 @@ fn a_simulators_own_text_is_set_aside() {
     let course = Course::preset("cool-cgen");
     course.edit("spim -file", "sh");
     course.edit(", \"spim\"", "");
-    course.write("Makefile", "cgen:\n").script("cgen", "echo \"cat $3.said\" > \"$2\"");
+    course.write("Makefile", "cgen:\n").script("cgen", "echo \"cat '$3.said'\" > \"$2\"");
     let banner = "SPIM Version 6.5\nCopyright.\nLoaded: trap.handler\n";
+    let void = "let io : IO in { out_int(1); io.out_int(2); }";
     for (name, body, said) in [
         ("passed/a", "out_int(1)", "1Increasing heap...\nCOOL program successfully executed\n"),
         ("passed/b", "{ out_int(1); abort(); }", "1Abort called from class Main\n"),
+        ("passed/é (1)", void, "1é (1).cl:1: Dispatch to void.\n"),
         ("program-failed/c", "out_int(1)", "1\nc.cl:1: Dispatch to void.\n"),
         ("wrong-output/d", "abort()", "COOL program successfully executed\n"),
     ] {
         let program = format!("class Main inherits IO {{ main() : Object {{ {body} }}; }};");
         course.write(&format!("grading/{name}.cl"), program);
-        course.write(&format!("{}.cl.said", &name[name.len() - 1..]), format!("{banner}{said}"));
+        course.write(
+            &format!("{}.cl.said", name.split_once('/').unwrap().1),
+            format!("{banner}{said}"),
+        );
     }
-    course.judge(&["bless"]).expect(0, "4 cases");
+    course.judge(&["bless"]).expect(0, "5 cases");
     course.expect_verdicts_by_group(&[]);
 }
 

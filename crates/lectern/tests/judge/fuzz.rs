@@ -72,3 +72,16 @@ fn a_checker_that_misses_an_error() {
     said.expect(1, "saved as grading/fuzz/seed-4.vp");
     assert!(course.read("grading/fuzz/seed-4.vp").lines().count() <= 15);
 }
+
+#[test]
+fn an_overflow_that_ends_a_run_under_spim_is_excused() {
+    let course = Course::preset("cool-cgen");
+    course.edit("# path", "path");
+    course.write("Makefile", "cgen:\n").script("cgen", "cat > \"$2\"").script(
+        "bin/spim",
+        "case $SOURCE in *-1.cl) echo '  Exception 12  [Arithmetic overflow]  Execution aborted';;
+         *) exec lectern run --lang cool-typed \"$2\";; esac",
+    );
+    let said = course.judge(&["fuzz", "--programs", "2", "--time-limit", "900", "--sandbox"]);
+    said.expect(0, "no disagreement in 1 program");
+}

@@ -34,16 +34,19 @@ fn files_outside_are_out_of_reach() {
     let root = course.path("").display().to_string();
     let attempts = [
         ("answers", format!("cat {root}/cases/one.out")),
-        ("built", "touch \"$(dirname \"$(readlink compiler)\")/note\"".into()),
+        ("built", "touch \"$(dirname \"$(readlink large)\")/note\"".into()),
+        ("history", format!("cat {root}/.git/object")),
         ("link", "cat link".into()),
         ("list", format!("ls {root}/cases")),
         ("neighbour", format!("cat {root}/class/honest/compiler")),
+        ("pack", format!("cat {root}/autograder.zip")),
         ("scratch", "ls ../..".into()),
         ("truncate", format!("./stand-in truncate {root}/precious")),
         ("write", format!("touch {root}/planted")),
     ];
     class_of_cheats(&course, &attempts);
-    course.write("precious", "kept");
+    course.write("precious", "kept").write(".git/object", "").write("autograder.zip", "");
+    course.write("class/built/large", vec![0; 2 << 20]);
     std::os::unix::fs::symlink(course.path("cases/one.out"), course.path("class/link/link"))
         .unwrap();
     assert_eq!(passing(&course, &[]), ["honest"]);

@@ -32,7 +32,6 @@ fn a_mistake_in_the_configuration_is_reported_at_its_line() {
         ),
         ("\"cases\"", "\"tests\"", "judge.toml:4:10: cannot find `tests`"),
         ("\"txt\"", "\"cl\"", "judge.toml:4:10: no file there ends in `.cl`"),
-        ("[compile]", "hidden = ['two']\n[compile]", "judge.toml:6:11: no group or case fits"),
         ("[cases]", "tools = ['absent']\n[cases]", "judge.toml:3:10: `absent` is not installed"),
     ] {
         one_case(&ANSWERS.replace(old, new)).judge(&["run"]).expect(2, message);
@@ -44,6 +43,58 @@ fn files_from_a_windows_editor_are_read() {
     let course = one_case(&format!("\u{feff}{}", ANSWERS.replace('\n', "\r\n")));
     course.write("cases/one.txt", "a\n").write("cases/one.out", b"\xff\xfea\0\r\0\n\0");
     course.write("cases/._one.txt", "").judge(&["run"]).expect(0, "1 of 1 case");
+}
+
+#[test]
+fn cases_from_a_windows_editor_are_read_and_odd_output_is_kept() {
+    let utf16 = |text: &str| -> Vec<u8> {
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+    };
+    let course = Course::new("");
+    course.write("judge.toml", utf16(SCRIPTS));
+    let script = "echo 'read word; echo $word!' > program\n";
+    for (name, source, input) in [
+        ("mark", format!("\u{feff}{script}").into(), "\u{feff}é\n".into()),
+        ("lines", script.into(), "é\r\n".into()),
+        ("wide é", utf16(script), utf16("é\r\n")),
+    ] {
+        let path = |extension: &str| format!("cases/passed/{name}.{extension}");
+        course.write(&path("sh"), source).write(&path("in"), input).write(&path("out"), "é!\r\n");
+    }
+    for (name, output) in [("return", &b"a\rb"[..]), ("two", b"a\r\r\n\r"), ("ff", b"\xff\xfe.")] {
+        course.write(name, output).write(&format!("cases/passed/{name}.out"), output);
+        course.write(&format!("cases/passed/{name}.sh"), format!("echo cat {name} > program"));
+    }
+    course.expect_verdicts_by_group(&[]).expect(0, "6 of 6");
+}
+
+#[test]
+fn a_missing_interpreter_or_32_bit_code_leaves_no_score() {
+    let course = one_case(&ANSWERS.replace("sh compiler", "./compiler"));
+    course.script("compiler", "kill -SYS $$");
+    course.judge(&["run", "--sandbox"]).expect(2, "32-bit code");
+    course.write("compiler", "#!/usr/bin/rare-scheme --script\n");
+    course.judge(&["run"]).expect(2, "for `./compiler`, `/usr/bin/rare-scheme` is not installed");
+}
+
+#[test]
+fn a_report_replaces_no_file_of_the_suite_and_costs_no_summary() {
+    let course = one_case(ANSWERS);
+    for file in ["judge.toml", "./cases/one.out"] {
+        course.judge(&["run", "--junit", file]).expect(2, "is part of the suite");
+    }
+    course.judge(&["run", "--json", "compiler/x"]).expect(2, "1 of 1 case passed");
+}
+
+#[test]
+fn what_no_student_could_pass_is_not_blessed() {
+    let course = Course::new(&format!("{ANSWERS}[reference]\ncommand = './solution'\n"));
+    course.write("cases/one.txt", "").judge(&["bless"]).expect(1, "one: no result");
+    assert!(!course.path("cases/one.reject").exists());
+
+    let course = Course::preset("cool-semant");
+    course.write("grading/syntax.cl", "class ;");
+    course.judge(&["bless"]).expect(1, "syntax: no result").expect(1, "syntax error at or near");
 }
 
 #[test]
@@ -89,7 +140,12 @@ fn nothing_is_replaced_unasked() {
     }
     course.write("tests/echo.in", "41").write("tests/kept.out", "mine");
     course.judge(&["run"]).expect(2, "there is no `tests/echo.out`");
-    course.judge(&["bless"]).expect(0, "4 cases; kept 1").expect(0, "refused: lectern refuses it");
+    course
+        .judge(&["bless"])
+        .expect(0, "4 cases; kept 1")
+        .expect(0, "refused: lectern refuses it")
+        .expect(0, "`nothing` is not declared")
+        .expect(0, "stops: it fails");
     let files =
         ["echo.out", "kept.out", "refused.reject", "stops.out", "stops.fails", "status.fails"];
     assert_eq!(

@@ -35,6 +35,7 @@ fn each_way_to_fail_has_its_verdict() {
         ("passed/refusal", "exit 1"),
         ("wrongly-accepted/plain", GOOD),
         ("compiler-crashed/is-no-refusal", "kill -ABRT $$"),
+        ("compiler-crashed/in-a-script", "sh -c 'kill -SEGV $$' || exit 1"),
         (
             "compiler-crashed/java",
             r#"echo 'Exception in thread "main" java.lang.Error' >&2; exit 1"#,
@@ -55,7 +56,7 @@ fn each_way_to_fail_has_its_verdict() {
     }
     course
         .expect_verdicts_by_group(&["--diff"])
-        .expect(1, "8 of 20 cases passed; 8 of 20 points")
+        .expect(1, "8 of 21 cases passed; 8 of 21 points")
         .expect(1, "line 2, column 1\n    expected the end of the output\n")
         .expect(1, "+more\\u{1b}[2J\\xff")
         .expect(1, "the compiler had a segmentation fault (signal 11)");
@@ -90,6 +91,31 @@ fn limits_stop_a_step_and_the_run_goes_on() {
 }
 
 #[test]
+fn each_case_may_write_in_a_fresh_copy_of_the_submission() {
+    let course = Course::new(&SCRIPTS.replace(r#"["program"]"#, r#"["program", "out/*.s"]"#));
+    let script = r#"[ "$(cat note out/note out/deep/kept.s)" = abc ] && [ -s large ] || exit
+        [ ! -e out/new ] && [ ! -e out/old.s ] && [ ! -e "$HOME/new" ] && [ ! -x out/note ] || exit
+        echo x > note && touch out/new "$HOME/new" && chmod +x out/note && rm -r out/deep large &&
+        echo 'echo ok' > program"#;
+    for name in ["passed/1", "passed/2", "passed/3", "passed/4"] {
+        case(&course, name, script);
+    }
+    course.write("note", "a").write("out/note", "b").write("out/deep/kept.s", "c");
+    course.write("out/old.s", "").write("large", vec![0; 2 << 20]);
+    for options in [&["-j1"][..], &["-j3"], &["-j1", "--sandbox"]] {
+        course.expect_verdicts_by_group(options);
+    }
+}
+
+#[test]
+fn a_script_with_cr_lf_is_explained() {
+    let course = Course::new(SCRIPTS);
+    case(&course, "compiler-crashed/one", "./driver");
+    course.script("driver", "").write("driver", "#!/bin/sh\r\n");
+    course.expect_verdicts_by_group(&[]).expect(1, "`./driver` has CR LF line ends");
+}
+
+#[test]
 fn no_child_outlives_its_step() {
     let course = Course::new(SCRIPTS);
     let ids = course.path("ids");
@@ -120,8 +146,10 @@ fn a_judge_that_is_killed_leaves_nothing_behind() {
 
 #[test]
 fn the_command_of_a_failure_repeats_it() {
-    let course = Course::new(SCRIPTS);
-    case(&course, "it's $(odd)", "echo 'tr a-z A-Z' > program");
+    let config = SCRIPTS.replace("[cases]", "path = ['my tools']\n[cases]");
+    let course = Course::new(&format!("{config}[build]\nfiles = ['given']\n"));
+    course.write("given", "shout").script("my tools/shout", "tr a-z A-Z");
+    case(&course, "it's $(odd)", "cp given program");
     course.write("cases/it's $(odd).in", "shout\n").write("student/notes", "");
     for folder in [".", "student"] {
         let said = course.judge(&["run", folder]);
@@ -149,6 +177,27 @@ fn hidden_cases_show_only_their_verdicts() {
     }
     assert_eq!(course.json("c.json")["tests"][0]["visibility"], "after_published");
     course.write("compiler", "cat $1").judge(&["run", "--reveal"]).expect(1, "ANSWER");
+}
+
+#[test]
+fn hidden_cases_come_last() {
+    let course = Course::new(&SCRIPTS.replace("[compile]", "hidden = [\"a\"]\n[compile]"));
+    for name in ["a", "b"] {
+        case(&course, name, &format!("printf {name} >> {}", course.path("order").display()));
+    }
+    course.judge(&["run", "-j1"]).expect(1, "a (hidden)");
+    assert_eq!(course.read("order"), "ba");
+}
+
+#[test]
+fn a_student_who_lacks_the_hidden_cases_uses_the_same_configuration() {
+    let config = ANSWERS.replace("[compile]", "hidden = [\"secret/*\"]\n[compile]");
+    let course = Course::new(&format!("{config}[score.points]\nsecret = 5\n"));
+    course.write("cases/one.txt", "a").write("cases/one.out", "a").write("compiler", "cat $1");
+    course.judge(&["run"]).expect(0, "1 of 1 points").expect(0, "`secret/*` are not here");
+    for words in [&["class", "."][..], &["pack", "--gradescope"], &["run", "--gradescope", "g"]] {
+        course.judge(words).expect(2, "judge.toml:6:11: no group or case fits");
+    }
 }
 
 #[test]

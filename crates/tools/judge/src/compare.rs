@@ -14,13 +14,13 @@ const LEAD: usize = 60;
 
 /// The part of a case's text that counts.
 pub(crate) fn normalize(config: &Config, case: &str, bytes: &[u8]) -> String {
-    let mut text = text::decode(bytes);
+    let (mut text, source) = (text::decode(bytes), config.source_in_room(case));
     if let Some(failure) = config.run.as_ref().and_then(|run| run.failure.as_ref()) {
-        text = failure.0.replace_all(&text, "").into_owned();
+        text = failure.about(&source).replace_all(&text, "").into_owned();
     }
     for rule in &config.compare.rewrite {
         if !rule.except.iter().any(|pattern| text::selects(pattern, case)) {
-            text = rule.pattern.0.replace_all(&text, &rule.with).into_owned();
+            text = rule.pattern.about(&source).replace_all(&text, &rule.with).into_owned();
         }
     }
     if config.compare.trim { text.trim().into() } else { text }

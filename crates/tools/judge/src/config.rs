@@ -1,13 +1,14 @@
 //! `judge.toml`. People keep these files: a later version may add keys, but a file of version 1
 //! keeps its meaning, defaults included.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 
 use lectern_driver::{Error, Language};
-use regex_lite::{Regex, RegexBuilder};
+use regex_lite::{Regex, RegexBuilder, escape};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -25,6 +26,9 @@ pub(crate) struct Config {
     /// Programs that must be installed.
     #[serde(default)]
     pub tools: Vec<Spanned<String>>,
+    /// Folders with the course's own programs.
+    #[serde(default, rename = "path")]
+    pub path_folders: Vec<Spanned<PathBuf>>,
     /// The variables that steps get from the judge's own environment.
     #[serde(default)]
     pub environment: Vec<String>,
@@ -217,18 +221,36 @@ pub(crate) struct Fuzz {
     pub invalid: bool,
     /// What a program must still contain as it shrinks.
     pub keep: Option<Pattern>,
+    /// What explains a failure on a program whose result the course does not define.
+    pub excuse: Option<Pattern>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub(crate) struct Gradescope {
     pub packages: Vec<String>,
+    /// Commands that finish the image.
+    pub setup: Option<String>,
 }
 
 /// A regular expression in which `^` and `$` match at each line.
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
-pub(crate) struct Pattern(pub Regex);
+pub(crate) struct Pattern(Regex);
+
+impl Pattern {
+    /// With the path of a case's program for each `$SOURCE`, which could not match otherwise.
+    pub(crate) fn about(&self, source: &str) -> Cow<'_, Regex> {
+        let text = self.0.as_str();
+        let filled = text.contains("$SOURCE").then(|| text.replace("$SOURCE", &escape(source)));
+        let filled = filled.and_then(|text| Pattern::try_from(text).ok());
+        filled.map_or(Cow::Borrowed(&self.0), |pattern| Cow::Owned(pattern.0))
+    }
+
+    pub(crate) fn finds(&self, source: &str, text: &str) -> bool {
+        self.about(source).is_match(text)
+    }
+}
 
 impl TryFrom<String> for Pattern {
     type Error = String;

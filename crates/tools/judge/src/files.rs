@@ -1,11 +1,10 @@
-//! Reading, writing, copying and removing, with errors that name the file.
+//! Reading, writing and removing, with errors that name the file.
 
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use lectern_driver::{Destination, Error};
-use sha2::{Digest, Sha256};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::text::printable;
@@ -61,89 +60,9 @@ pub(crate) fn list(
     })
 }
 
-/// A folder's contents. Links are never followed, since a submission's may lead to the answers.
-pub(crate) struct Tree {
-    root: PathBuf,
-    entries: Vec<DirEntry>,
-}
-
-impl Tree {
-    /// `withheld` holds real paths.
-    pub(crate) fn list(folder: &Path, withheld: &[PathBuf]) -> Result<Tree, Error> {
-        let root = real(folder)?;
-        let inside: Vec<_> = withheld.iter().filter(|path| path.starts_with(&root)).collect();
-        let is_skipped = |entry: &DirEntry| {
-            entry.file_name() == ".git" || inside.iter().any(|path| *path == entry.path())
-        };
-        Ok(Tree { entries: list(WalkDir::new(&root), is_skipped)?, root })
-    }
-
-    /// Keeps the files' times, so that `make` redoes what it would redo in place.
-    pub(crate) fn copy_to(&self, folder: &Path) -> Result<(), Error> {
-        make_folder(folder)?;
-        for entry in &self.entries {
-            let (from, to, kind) = (entry.path(), folder.join(self.name(entry)), entry.file_type());
-            let copy = || {
-                if kind.is_dir() {
-                    fs::create_dir(&to)
-                } else if kind.is_symlink() {
-                    link(&fs::read_link(from)?, &to)
-                } else if kind.is_file() {
-                    let (mut from, mut to) = (File::open(from)?, File::create_new(&to)?);
-                    io::copy(&mut from, &mut to)?;
-                    to.set_modified(from.metadata()?.modified()?)?;
-                    to.set_permissions(for_owner(from.metadata()?.permissions(), 0o600))
-                } else {
-                    Ok(())
-                }
-            };
-            copy().map_err(cannot("copy", from))?;
-        }
-        Ok(())
-    }
-
-    pub(crate) fn digest(&self) -> Result<String, Error> {
-        let mut digest = Fingerprint::default();
-        for entry in &self.entries {
-            digest.add(self.name(entry).as_os_str().as_encoded_bytes());
-            let mut add = || -> io::Result<()> {
-                if entry.file_type().is_symlink() {
-                    digest.add(fs::read_link(entry.path())?.as_os_str().as_encoded_bytes());
-                } else if entry.file_type().is_file() {
-                    let length = io::copy(&mut File::open(entry.path())?, &mut digest.0)?;
-                    digest.add(length.to_le_bytes());
-                    digest.add([is_executable(entry.path()).into()]);
-                }
-                Ok(())
-            };
-            add().map_err(cannot("read", entry.path()))?;
-        }
-        Ok(digest.finish())
-    }
-
-    fn name<'a>(&self, entry: &'a DirEntry) -> &'a Path {
-        entry.path().strip_prefix(&self.root).expect("the walk began there")
-    }
-}
-
-#[derive(Default)]
-pub(crate) struct Fingerprint(Sha256);
-
-impl Fingerprint {
-    pub(crate) fn add(&mut self, part: impl AsRef<[u8]>) -> &mut Self {
-        self.0.update((part.as_ref().len() as u64).to_le_bytes());
-        self.0.update(part);
-        self
-    }
-
-    pub(crate) fn finish(&mut self) -> String {
-        format!("{:.32x}", self.0.finalize_reset())
-    }
-}
-
-/// Removes a scratch folder, even if a step has taken away the right to.
+/// Removes a scratch folder or file, even if a step has taken away the right to.
 pub(crate) fn discard(folder: &Path) {
-    if fs::remove_dir_all(folder).is_ok() {
+    if fs::remove_file(folder).or_else(|_| fs::remove_dir_all(folder)).is_ok() {
         return;
     }
     let mut folders = vec![folder.to_owned()];
@@ -172,7 +91,7 @@ cfg_select! {
         }
 
         /// Adds rights, and drops set-user-ID and the like.
-        fn for_owner(permissions: fs::Permissions, rights: u32) -> fs::Permissions {
+        pub(crate) fn for_owner(permissions: fs::Permissions, rights: u32) -> fs::Permissions {
             fs::Permissions::from_mode(permissions.mode() & 0o777 | rights)
         }
     }
@@ -185,7 +104,7 @@ cfg_select! {
             path.is_file()
         }
 
-        fn for_owner(permissions: fs::Permissions, _rights: u32) -> fs::Permissions {
+        pub(crate) fn for_owner(permissions: fs::Permissions, _rights: u32) -> fs::Permissions {
             permissions
         }
     }

@@ -1,15 +1,15 @@
-//! A whole submission through a whole suite, and the threads that share such work.
+//! A whole submission through a whole suite.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use lectern_driver::Error;
 
-use crate::files::Tree;
+use crate::copy::Tree;
 use crate::results::{Outcome, Submission, Verdict};
-use crate::suite::Suite;
+use crate::suite::{Case, Suite};
+use crate::text::printable;
 use crate::workshop::Workshop;
 
 impl Workshop<'_> {
@@ -18,28 +18,24 @@ impl Workshop<'_> {
         &self,
         suite: &Suite,
         submission: &Tree,
-        jobs: usize,
         progress: &ProgressBar,
     ) -> Result<Submission, Error> {
         let (cases, problem) = match self.build(submission)? {
             Ok(built) => {
                 progress.set_message("judging");
-                let cases: Vec<_> = suite.cases.iter().zip(&suite.outline.cases).collect();
-                let outcomes = in_parallel(&cases, jobs, |(case, entry)| {
-                    let outcome = self.judge(&built, case);
-                    progress.inc(1);
-                    match outcome {
-                        Ok(outcome) if entry.hidden => Ok(Outcome::of(outcome.verdict)),
-                        // A submission could spell out the input as the name of a missing tool.
-                        Err(_) if entry.hidden => Err(Error::Failed(format!(
-                            "a step of the hidden case `{}` could not start; \
-                             `lectern judge run --reveal` tells why",
-                            entry.name
-                        ))),
-                        other => other,
-                    }
-                });
-                (outcomes?, String::new())
+                let mut outcomes = BTreeMap::new();
+                // Hidden cases come last, so that no other case can print what one has left behind.
+                for is_hidden in [false, true] {
+                    let is_due = |&index: &usize| suite.outline.cases[index].hidden == is_hidden;
+                    let due = (0..suite.cases.len()).filter(is_due);
+                    outcomes.extend(self.in_parallel(due, |index| {
+                        let case = &suite.cases[index];
+                        let outcome = self.judge(&built, case, self.config.limits.of_case());
+                        progress.inc(1);
+                        Ok((index, if is_hidden { conceal(case, outcome) } else { outcome }?))
+                    })?);
+                }
+                (outcomes.into_values().collect(), String::new())
             }
             Err(problem) => (vec![Outcome::of(Verdict::BuildFailed); suite.cases.len()], problem),
         };
@@ -48,33 +44,14 @@ impl Workshop<'_> {
     }
 }
 
-/// The results come in the order of the items. After an error no more work is begun.
-pub(crate) fn in_parallel<T: Sync, R: Send>(
-    items: &[T],
-    jobs: usize,
-    work: impl Fn(&T) -> Result<R, Error> + Sync,
-) -> Result<Vec<R>, Error> {
-    let next = AtomicUsize::new(0);
-    let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < items.len());
-    let serve = || {
-        let done = std::iter::from_fn(take).map(|index| (index, work(&items[index])));
-        let stop_if_failed = |(_, result): &(usize, Result<R, Error>)| {
-            if result.is_err() {
-                next.store(items.len(), Ordering::Relaxed);
-            }
-        };
-        done.inspect(stop_if_failed).collect::<Vec<_>>()
-    };
-    let mut done = thread::scope(|scope| {
-        let others: Vec<_> = (1..jobs.min(items.len())).map(|_| scope.spawn(serve)).collect();
-        let mut done = serve();
-        for other in others {
-            done.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
-        done
-    });
-    done.sort_by_key(|&(index, _)| index);
-    done.into_iter().map(|(_, result)| result).collect()
+/// An error is concealed too: a submission could spell out the input as a missing tool's name.
+fn conceal(case: &Case, outcome: Result<Outcome, Error>) -> Result<Outcome, Error> {
+    outcome.map(|outcome| Outcome::of(outcome.verdict)).map_err(|_| {
+        Error::Failed(format!(
+            "a step of the hidden case `{}` could not start; `lectern judge run --reveal` tells why",
+            printable(&case.name)
+        ))
+    })
 }
 
 /// It shows only on a terminal, and goes when it is dropped.

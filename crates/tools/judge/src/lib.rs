@@ -1,20 +1,24 @@
 //! Tests, grades and fuzzes students' compilers, as a `judge.toml` describes them.
 //!
 //! A command loads the `config` and its `suite`, and opens a `workshop`, which builds a submission
-//! and holds a `trial` for each case. Every step of those runs in `process`. The `results` go to
-//! one or more of the formats in `report`.
+//! and holds a `trial` for each case, in a `room`. Every step of those runs in `process`. The
+//! `results` go to one or more of the formats in `report`.
 
 mod commands;
 mod compare;
 mod config;
+mod copy;
 mod files;
+mod fingerprint;
 mod grade;
+mod obstacle;
 mod presets;
 mod process;
 mod reach;
 mod reference;
 mod report;
 mod results;
+mod room;
 mod suite;
 mod text;
 mod trial;

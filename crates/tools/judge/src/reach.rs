@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use lectern_driver::Error;
-use regex_lite::Regex;
 
-use crate::config::Config;
-use crate::process::{self, Ending, Finished, Grants};
+use crate::config::{Config, Sandbox};
+use crate::process::{self, Grants};
 use crate::{files, text};
 
 /// Landlock keeps other processes' memory, environment and files in `/proc` out of reach.
@@ -34,17 +33,11 @@ const SINKS: &[&str] = &["/dev/null", "/dev/zero"];
 const SETTINGS: &str = "clang* crypto-policies gradle group hosts java* ld.so* locale* localtime \
                         maven nsswitch.conf os-release passwd perl python* racket timezone";
 
-/// How shells, `env` and `make` say that a program cannot be started.
-const NOT_FOUND: &str = "(?m)^[^ :]+: (?:(?:line )?\\d+: )?(?:exec: )?\
-                         ['‘]?([\\w+/][\\w.+/-]*)['’]?: \
-                         (?:(?:[Cc]ommand )?not found|No such file|Permission denied)";
-
 pub(crate) struct Reach {
     /// None with no sandbox.
     pub grants: Option<Grants>,
-    /// The judge's own `PATH`, after the folder with `lectern`.
+    /// The judge's own `PATH`, after the folder with `lectern` and the course's folders.
     search: Vec<PathBuf>,
-    not_found: Regex,
 }
 
 impl Reach {
@@ -57,14 +50,14 @@ impl Reach {
     ) -> Result<Reach, Error> {
         let path = env::var_os("PATH").unwrap_or("/usr/local/bin:/usr/bin:/bin".into());
         let search = env::split_paths(&path).filter(|folder| folder.is_absolute());
+        let own = config.path_folders.iter().flat_map(|folder| config.find(folder));
         let grants = is_sandboxed.then(|| grants(config, withheld)).transpose()?;
         Ok(Reach {
             grants: grants.map(|mut grants| {
                 grants.read.extend([bin.clone(), lectern.into()]);
                 grants
             }),
-            search: [bin].into_iter().chain(search).collect(),
-            not_found: Regex::new(NOT_FOUND).expect("the pattern is sound"),
+            search: [bin].into_iter().chain(own).chain(search).collect(),
         })
     }
 
@@ -107,28 +100,6 @@ impl Reach {
             )),
         }
     }
-
-    /// The tool for want of which a step failed. A path within the submission is no tool.
-    pub(crate) fn missing_tool(&self, finished: &Finished) -> Option<String> {
-        let Ending::Status(status @ 1..) = finished.ending else { return None };
-        let said = text::excerpt(&finished.said());
-        if said.contains("needs the `java` command") {
-            return self.lack("java");
-        }
-        if !matches!(status, 126 | 127)
-            && !said.contains("Error 127")
-            && !said.contains("Error 126")
-        {
-            return None;
-        }
-        let scratch = self.search[0].parent().expect("it is in the scratch folder");
-        let tools = self.not_found.captures_iter(&said).filter_map(|found| found.get(1));
-        let is_tool = |name: &&str| match name.starts_with('/') {
-            true => !Path::new(name).starts_with(scratch),
-            false => !name.contains('/'),
-        };
-        tools.map(|name| name.as_str()).filter(is_tool).find_map(|tool| self.lack(tool))
-    }
 }
 
 fn grants(config: &Config, withheld: &[PathBuf]) -> Result<Grants, Error> {
@@ -139,26 +110,36 @@ fn grants(config: &Config, withheld: &[PathBuf]) -> Result<Grants, Error> {
         SETTINGS.split(' ').any(|pattern| text::fits(pattern, &entry.file_name().to_string_lossy()))
     });
     let usual = SYSTEM.iter().map(PathBuf::from).chain(settings.map(|entry| entry.path()));
-    let mut open: Vec<PathBuf> = usual.flat_map(fs::canonicalize).collect();
-    for folder in config.sandbox.read.iter().chain(&config.sandbox.copy) {
+    // A course may well live under `/opt` or `/usr`, with its solutions beside its cases.
+    let course = files::real(&config.path)?.parent().map(Path::to_owned);
+    let unasked = [withheld, course.as_slice()].concat();
+    let mut read = all_but(usual.flat_map(fs::canonicalize).collect(), &unasked);
+
+    let Sandbox { read: granted, copy, .. } = &config.sandbox;
+    let tools = config.path_folders.iter().filter(|folder| config.locate(folder).exists());
+    for folder in granted.iter().chain(tools.clone()).chain(copy) {
         let path = config.find(folder)?;
         if withheld.iter().any(|private| path.starts_with(private)) {
             return Err(config.mistake(folder, "this lies among the cases, submissions or results"));
         }
     }
-    open.extend(config.sandbox.read.iter().flat_map(|folder| config.find(folder)));
+    let asked = granted.iter().chain(tools).flat_map(|folder| config.find(folder));
+    read.extend(all_but(asked.collect(), withheld));
+    read.sort();
+    read.dedup_by(|inner, outer| inner.starts_with(outer));
+    Ok(Grants { read, write: SINKS.iter().map(PathBuf::from).collect(), has_loopback: false })
+}
 
-    // Landlock only grants, so a folder with something private in it is granted a part at a time.
-    let mut read = vec![];
+/// Landlock only grants, so a folder with something private in it is granted a part at a time.
+fn all_but(mut open: Vec<PathBuf>, withheld: &[PathBuf]) -> Vec<PathBuf> {
+    let mut granted = vec![];
     while let Some(path) = open.pop() {
         if !withheld.iter().any(|private| private.starts_with(&path)) {
-            read.push(path);
+            granted.push(path);
         } else if !withheld.contains(&path) {
             let parts = fs::read_dir(path).into_iter().flatten().flatten().map(|it| it.path());
             open.extend(parts.filter(|part| !part.is_symlink()));
         }
     }
-    read.sort();
-    read.dedup_by(|inner, outer| inner.starts_with(outer));
-    Ok(Grants { read, write: SINKS.iter().map(PathBuf::from).collect(), has_loopback: false })
+    granted
 }

@@ -11,12 +11,14 @@ pub(crate) struct Answer {
     pub expected: Expected,
     /// Whether lectern had no warning or error to give.
     pub is_clean: bool,
+    /// The first line of its error, if it refuses the program or the program fails.
+    pub error: String,
 }
 
 impl Workshop<'_> {
     /// The inner error is a program that has no answer, such as one that never ends.
     pub(crate) fn answer(&self, case: &Case) -> Result<Result<Answer, String>, Error> {
-        let (config, room) = (self.config, self.room_for(case, None)?);
+        let (config, room) = (self.config, self.room_for(case)?);
         let lectern = |verb: &str| {
             let language = config.reference.language.as_ref();
             let option = language.map(|name| format!("--lang {}", name.get_ref()));
@@ -30,14 +32,24 @@ impl Workshop<'_> {
         let (input, is_merged) = (&case.input[..], config.compare.with_errors);
         let finished = self.run(&room, &Task { input, is_merged, ..Task::new(&command) })?;
         let status = match finished.ending {
-            Ending::Status(status) if !is_fault(&finished) => status,
-            ending => {
-                let (ending, said) = (ending.describe(&config.limits.of_case()), &finished.errors);
-                let said = text::excerpt(&text::decode(said));
-                return Ok(Err(format!("`{command}` {ending}\n{said}").trim_end().into()));
-            }
+            Ending::Status(126 | 127) if config.reference.command.is_some() => None,
+            Ending::Status(status) if !is_fault(&finished) => Some(status),
+            _ => None,
         };
-        let is_clean = finished.errors.is_empty();
+        let Some(status) = status else {
+            let output = if is_merged { finished.output } else { vec![] };
+            let who = format!("`{command}`");
+            return Ok(Err(Finished { output, ..finished }.account(&who, &room.bounds)));
+        };
+        let (is_clean, said) = (finished.errors.is_empty(), finished.said());
+        // Such as a syntax error among the cases of a later phase, which no student could pass.
+        if let (1.., None, Some(_), Some(message)) =
+            (status, &config.run, &config.reference.command, &config.compile.message)
+            && !message.finds(&config.source_in_room(&case.name), &said)
+        {
+            let cause = "nothing in the reference's refusal fits `compile.message`";
+            return Ok(Err(format!("{cause}\n{}", text::excerpt(&said))));
+        }
         let text = (!config.cases.expected.is_empty()).then_some(finished.output);
         let expected = match &config.run {
             None => {
@@ -55,7 +67,9 @@ impl Workshop<'_> {
             }
             Some(_) => Expected { text, is_refused: false, status: Status::Exactly(status) },
         };
-        Ok(Ok(Answer { expected, is_clean }))
+        let mut errors = said.lines().filter(|_| status != 0);
+        let error = errors.clone().find(|line| line.contains("error")).or(errors.next());
+        Ok(Ok(Answer { expected, is_clean, error: text::clip(error.unwrap_or_default()) }))
     }
 
     /// The reference's text with the course's slips, and without. None if it has none.
@@ -64,7 +78,7 @@ impl Workshop<'_> {
         let Some(commands) = reference.command.as_ref().zip(reference.corrected.as_ref()) else {
             return Ok(None);
         };
-        let room = self.room_for(case, None)?;
+        let room = self.room_for(case)?;
         let (input, is_merged) = (&case.input[..], self.config.compare.with_errors);
         let print = |command| self.run(&room, &Task { input, is_merged, ..Task::new(command) });
         Ok(Some([print(commands.0)?.output, print(commands.1)?.output]))

@@ -4,10 +4,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use lectern_driver::Error;
+use toml::Spanned;
 use walkdir::WalkDir;
 
 use crate::config::Config;
-use crate::files::{self, Fingerprint};
+use crate::files;
+use crate::fingerprint::Fingerprint;
 use crate::results::{Entry, Outline};
 use crate::text::{self, printable};
 
@@ -51,13 +53,17 @@ pub(crate) struct Suite {
     pub cases: Vec<Case>,
     /// With an entry for each case.
     pub outline: Outline,
+    /// The patterns of hidden cases that fit nothing, as in a student's copy of the suite.
+    pub absent: Vec<Spanned<String>>,
 }
 
 impl Suite {
     /// The cases that fit one of the patterns, or all if there are none.
     pub(crate) fn load(config: &Config, only: &[String]) -> Result<Suite, Error> {
         let cases = read_cases(config)?;
-        let entries = entries(config, &cases)?;
+        let mut absent = config.cases.hidden.clone();
+        absent.retain(|it| !cases.iter().any(|case| text::selects(it.get_ref(), &case.name)));
+        let entries = entries(config, &cases, &absent)?;
         let mut digest = Fingerprint::default();
         digest.add(&config.text);
         for path in &config.build.files {
@@ -79,7 +85,13 @@ impl Suite {
         }
         let (title, all_or_nothing) = (printable(&config.title), config.score.all_or_nothing);
         let outline = Outline { title, digest: digest.finish(), all_or_nothing, cases: entries };
-        Ok(Suite { cases, outline })
+        Ok(Suite { cases, outline, absent })
+    }
+
+    /// For grades. A pattern with a slip in it would show the cases that it was to hide.
+    pub(crate) fn require_whole(&self, config: &Config) -> Result<(), Error> {
+        let refuse = |pattern| Err(config.mistake(pattern, "no group or case fits this"));
+        self.absent.first().map_or(Ok(()), refuse)
     }
 }
 
@@ -121,10 +133,10 @@ pub(crate) fn read_cases(config: &Config) -> Result<Vec<Case>, Error> {
                 files::shown(path)
             )));
         }
-        let input = config.input(name).map(|path| files::read(&path)).transpose()?;
+        let input = config.input(name).map(|path| files::read_text(&path)).transpose()?;
         cases.push(Case {
             name: name.into(),
-            source: files::read(entry.path())?,
+            source: read_unmarked(entry.path())?,
             input: input.unwrap_or_default(),
             expected: Expected::read(config, name)?,
         });
@@ -137,18 +149,25 @@ pub(crate) fn read_cases(config: &Config) -> Result<Vec<Case>, Error> {
     Ok(cases)
 }
 
+fn read_unmarked(path: &Path) -> Result<Vec<u8>, Error> {
+    files::read(path).map(|bytes| text::unmarked(&bytes).into())
+}
+
 /// A group's points are shared among its cases in proportion to their own.
-fn entries(config: &Config, cases: &[Case]) -> Result<Vec<Entry>, Error> {
+fn entries(
+    config: &Config,
+    cases: &[Case],
+    absent: &[Spanned<String>],
+) -> Result<Vec<Entry>, Error> {
     let group = |case: &Case| case.name.split_once('/').map_or("", |(group, _)| group).to_owned();
     let (points, hidden) = (&config.score.points, &config.cases.hidden);
-    for name in points.keys() {
+    let is_absent = |name: &String| {
+        let names = [name.clone(), format!("{name}/")];
+        absent.iter().any(|it| names.iter().any(|name| text::selects(it.get_ref(), name)))
+    };
+    for name in points.keys().filter(|name| !is_absent(name.get_ref())) {
         if !cases.iter().any(|case| [&case.name, &group(case)].contains(&name.get_ref())) {
             return Err(config.mistake(name, "no group or case has this name"));
-        }
-    }
-    for pattern in hidden {
-        if !cases.iter().any(|case| text::selects(pattern.get_ref(), &case.name)) {
-            return Err(config.mistake(pattern, "no group or case fits this"));
         }
     }
     let given = |name: &str| points.get(name).map(|amount| amount.0);
@@ -180,7 +199,7 @@ impl Expected {
             |extension: &str| Some(config.answer(name, extension)).filter(|it| it.exists());
         let text = config.cases.expected.iter().find_map(|extension| existing(extension));
         Ok(Expected {
-            text: text.map(|path| files::read_text(&path)).transpose()?,
+            text: text.map(|path| read_unmarked(&path)).transpose()?,
             is_refused: existing(REFUSAL).is_some(),
             status: existing(FAILURE)
                 .map(|path| Status::read(&path))
@@ -226,6 +245,15 @@ impl Status {
 impl Config {
     pub(crate) fn source(&self, case: &str) -> PathBuf {
         self.locate(&self.cases.folder).join(format!("{case}.{}", self.cases.extension))
+    }
+
+    /// The path by which steps know a case's program.
+    pub(crate) fn source_in_room(&self, case: &str) -> String {
+        let stem = case.rsplit('/').next().unwrap_or_default();
+        let place = self.cases.place.as_ref().map(|place| place.get_ref().as_path());
+        // It must not look like an option.
+        let place = place.unwrap_or(if stem.starts_with('-') { "." } else { "" }.as_ref());
+        place.join(format!("{stem}.{}", self.cases.extension)).to_string_lossy().into()
     }
 
     pub(crate) fn answer(&self, case: &str, extension: &str) -> PathBuf {

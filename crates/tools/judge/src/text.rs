@@ -8,6 +8,16 @@ const RAW_BYTES: u32 = 0x10_FE00;
 const MOST_LINES: usize = 30;
 const MOST_COLUMNS: usize = 240;
 
+/// What starts with a byte-order mark is an editor's text, and becomes plain UTF-8. All else stays
+/// as it is, since a case may be about odd bytes.
+pub(crate) fn unmarked(bytes: &[u8]) -> Cow<'_, [u8]> {
+    let ([0xef, 0xbb, 0xbf, ..] | [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) = bytes else {
+        return bytes.into();
+    };
+    let text = lectern_source::read_text(bytes, 2 * bytes.len() as u64);
+    text.expect("UTF-16 grows by no more than half").into()
+}
+
 /// A carriage return before a line feed is dropped.
 pub(crate) fn decode(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());

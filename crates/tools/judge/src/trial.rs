@@ -8,14 +8,15 @@ use std::time::Instant;
 use lectern_driver::Error;
 
 use crate::config::{Pattern, Run};
-use crate::process::{Ending, Finished, Limit};
+use crate::process::{Bounds, Ending, Finished, Limit};
 use crate::results::{Outcome, Verdict};
+use crate::room::{Built, Room};
 use crate::suite::{Case, Status};
-use crate::workshop::{Room, Task, Workshop};
+use crate::workshop::{Task, Workshop};
 use crate::{compare, text};
 
 /// What run-time systems print when a program dies with a status that a refusal might have too:
-/// the JVM, Python, Rust, OCaml, Go, AddressSanitizer and `make`.
+/// the JVM, Python, Rust, OCaml, Go, C++, C, AddressSanitizer, and a script or `make` around it.
 const CRASH_SIGNS: &[&str] = &[
     "Exception in thread \"",
     "Error: Could not find or load main class",
@@ -25,7 +26,11 @@ const CRASH_SIGNS: &[&str] = &[
     "Fatal error: exception ",
     "\ngoroutine 1 [",
     "ERROR: AddressSanitizer",
-    "] Segmentation fault",
+    "terminate called ",
+    ": Assertion `",
+    "Segmentation fault",
+    "Floating point exception",
+    "(core dumped)",
     "] Aborted",
 ];
 
@@ -51,14 +56,23 @@ fn stop<T>(verdict: Verdict, detail: impl Into<String>) -> Result<T, Stop> {
 struct Trial<'a> {
     workshop: &'a Workshop<'a>,
     case: &'a Case,
-    room: Room,
+    room: &'a Room,
 }
 
 impl Workshop<'_> {
-    pub(crate) fn judge(&self, built: &Room, case: &Case) -> Result<Outcome, Error> {
+    pub(crate) fn judge(
+        &self,
+        built: &Built,
+        case: &Case,
+        bounds: Bounds,
+    ) -> Result<Outcome, Error> {
+        let mut room = built.lend(|| self.room())?;
+        room.admit(self.config, case)?;
+        room.bounds = bounds;
         let started = Instant::now();
-        let trial = Trial { workshop: self, case, room: self.room_for(case, Some(built))? };
-        let outcome = match trial.hold() {
+        let held = Trial { workshop: self, case, room: &room }.hold();
+        built.take_back(room);
+        let outcome = match held {
             Ok(()) => Outcome::of(Verdict::Passed),
             Err(Stop::Verdict(outcome)) => outcome,
             Err(Stop::SetUp(error)) => return Err(error),
@@ -77,7 +91,8 @@ impl Trial<'_> {
 
         // Some graders know a refusal only by its text, and ignore the status.
         let text = expected.text.as_ref().filter(|_| config.run.is_none());
-        let says_refused = |text: &Vec<u8>| finds(&config.compile.message, &text::decode(text));
+        let says_refused =
+            |text: &Vec<u8>| self.finds(&config.compile.message, &text::decode(text));
         let must_refuse = expected.is_refused || text.is_some_and(says_refused);
         let compared = text.map_or(Ok(()), |text| self.compare(text, &compiled.output));
         if text.is_some() && compared.is_ok() && !expected.is_refused {
@@ -94,7 +109,7 @@ impl Trial<'_> {
                 let said = text::excerpt(&compiled.said());
                 return stop(
                     Verdict::WrongOutput,
-                    format!("the refusal lacks its message\n{said}"),
+                    format!("nothing in the refusal fits `compile.message` of judge.toml\n{said}"),
                 );
             }
             _ => compared?,
@@ -115,7 +130,7 @@ impl Trial<'_> {
             _ => false,
         };
         let said = compiled.said();
-        if may_refuse && !has_any(&said, CRASH_SIGNS) && !finds(&rules.crash, &said) {
+        if may_refuse && !has_any(&said, CRASH_SIGNS) && !self.finds(&rules.crash, &said) {
             return Ok(true);
         }
         self.fail(Verdict::CompilerCrashed, "the compiler", compiled)
@@ -136,7 +151,7 @@ impl Trial<'_> {
         found.sort();
         let words = [["check", "--keep-limits", "--"].map(Into::into).into(), found].concat();
         let checked =
-            self.within_limits("the verifier", self.workshop.lectern(&self.room, words)?)?;
+            self.within_limits("the verifier", self.workshop.lectern(self.room, words)?)?;
         match checked.is_success() {
             true => Ok(()),
             false => stop(Verdict::BadBytecode, text::excerpt(&checked.said())),
@@ -154,7 +169,7 @@ impl Trial<'_> {
         let (input, is_merged) = (&self.case.input[..], config.compare.with_errors);
         let ran =
             self.step("the program", &Task { input, is_merged, ..Task::new(&run.command) })?;
-        let reports_failure = |bytes: &[u8]| finds(&run.failure, &text::decode(bytes));
+        let reports_failure = |bytes: &[u8]| self.finds(&run.failure, &text::decode(bytes));
         let status = match ran.ending {
             Ending::Status(0) if reports_failure(&ran.output) || reports_failure(&ran.errors) => {
                 Some(1)
@@ -177,7 +192,7 @@ impl Trial<'_> {
         if has_died && !(is_right && compared.is_ok()) {
             let (ending, said) = match ran.is_success() {
                 true => ("reported a run-time error".into(), ran.said()),
-                false => (ran.ending.describe(&config.limits.of_case()), text::decode(&ran.errors)),
+                false => (ran.ending.describe(&self.room.bounds), text::decode(&ran.errors)),
             };
             let detail = format!("the program {ending}\n{}", text::excerpt(&said));
             return stop(Verdict::ProgramFailed, detail.trim_end());
@@ -193,6 +208,8 @@ impl Trial<'_> {
     }
 
     fn compare(&self, expected: &[u8], actual: &[u8]) -> Result<(), Stop> {
+        // The expected text has been read so, and may have been blessed from the same bytes.
+        let actual = &*text::unmarked(actual);
         if expected == actual {
             return Ok(());
         }
@@ -216,7 +233,7 @@ impl Trial<'_> {
     }
 
     fn step(&self, who: &str, task: &Task) -> Result<Finished, Stop> {
-        self.within_limits(who, self.workshop.run(&self.room, task)?)
+        self.within_limits(who, self.workshop.run(self.room, task)?)
     }
 
     fn within_limits(&self, who: &str, finished: Finished) -> Result<Finished, Stop> {
@@ -232,18 +249,18 @@ impl Trial<'_> {
             }
             _ => return Ok(finished),
         };
-        let ending = finished.ending.describe(&self.workshop.config.limits.of_case());
+        let ending = finished.ending.describe(&self.room.bounds);
         stop(verdict, format!("{who} {ending}"))
     }
 
     fn fail<T>(&self, verdict: Verdict, who: &str, finished: &Finished) -> Result<T, Stop> {
-        let ending = finished.ending.describe(&self.workshop.config.limits.of_case());
-        stop(verdict, format!("{who} {ending}\n{}", text::excerpt(&finished.said())).trim_end())
+        stop(verdict, finished.account(who, &self.room.bounds))
     }
-}
 
-fn finds(pattern: &Option<Pattern>, text: &str) -> bool {
-    pattern.as_ref().is_some_and(|pattern| pattern.0.is_match(text))
+    fn finds(&self, pattern: &Option<Pattern>, text: &str) -> bool {
+        let source = self.workshop.config.source_in_room(&self.case.name);
+        pattern.as_ref().is_some_and(|pattern| pattern.finds(&source, text))
+    }
 }
 
 fn has_any(text: &str, signs: &[&str]) -> bool {

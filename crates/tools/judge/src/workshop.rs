@@ -1,19 +1,28 @@
-//! Where steps run: their scratch folders, their environment and their sandbox.
+//! Where steps run: their threads, their environment and their sandbox.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{env, fs};
 
 use lectern_driver::Error;
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use tempfile::TempDir;
 
 use crate::config::Config;
-use crate::files::{self, Tree, cannot};
-use crate::process::{Bounds, Finished, Grants, Pool, Step};
+use crate::copy::Tree;
+use crate::files::{self, cannot};
+use crate::obstacle::Obstacle;
+use crate::process::{Finished, Grants, Pool, Step};
 use crate::reach::Reach;
+use crate::room::{Built, Room};
 use crate::suite::Case;
 use crate::text;
+
+/// The usual name of the zip that `pack` writes.
+pub(crate) const PACK: &str = "autograder.zip";
 
 pub(crate) struct Workshop<'a> {
     pub config: &'a Config,
@@ -23,17 +32,10 @@ pub(crate) struct Workshop<'a> {
     withheld: Vec<PathBuf>,
     environment: Vec<(OsString, OsString)>,
     pool: Pool,
+    /// As many as the pool has wardens.
+    threads: ThreadPool,
     scratch: TempDir,
     rooms: AtomicUsize,
-}
-
-/// A scratch folder that holds a working folder, a home and a place for temporary files.
-pub(crate) struct Room {
-    root: PathBuf,
-    pub folder: PathBuf,
-    variables: Vec<(&'static str, OsString)>,
-    /// The working folder of the build that it draws on.
-    built: Option<PathBuf>,
 }
 
 /// One step, as a caller sees it.
@@ -62,9 +64,12 @@ impl<'a> Workshop<'a> {
         let scratch = tempfile::Builder::new().prefix("lectern-judge").tempdir_in(&temporary);
         let scratch = scratch.map_err(cannot("make a folder in", &temporary))?;
         let own: Vec<_> = config.suite_folders().map(|folder| config.locate(folder)).collect();
-        let withheld = own.iter().chain(private).map(PathBuf::as_path);
-        let withheld: Vec<_> =
-            withheld.chain([scratch.path()]).flat_map(fs::canonicalize).collect();
+        let mut withheld: Vec<_> = own.iter().chain(private).flat_map(fs::canonicalize).collect();
+        // A repository or a pack holds the same things again.
+        let around = withheld.iter().flat_map(|path| path.ancestors());
+        let copies: BTreeSet<_> = around.flat_map(|it| [it.join(".git"), it.join(PACK)]).collect();
+        withheld.extend(copies.iter().flat_map(fs::canonicalize));
+        withheld.push(scratch.path().into());
 
         // The `lectern` of every command is this one.
         let lectern = env::current_exe().map_err(|cause| Error::io("find lectern", &cause))?;
@@ -79,9 +84,12 @@ impl<'a> Workshop<'a> {
         environment.extend(kept.flatten());
         let pool = Pool::new(&lectern, scratch.path(), jobs);
         let pool = pool.map_err(|cause| Error::io("start a process", &cause))?;
+        let threads = ThreadPoolBuilder::new().num_threads(jobs).build();
+        let threads =
+            threads.map_err(|cause| Error::Failed(format!("cannot start a thread: {cause}")))?;
         let rooms = AtomicUsize::new(0);
         let workshop =
-            Workshop { config, jobs, reach, withheld, environment, pool, scratch, rooms };
+            Workshop { config, jobs, reach, withheld, environment, pool, threads, scratch, rooms };
         if is_sandboxed {
             workshop.try_sandbox()?;
         }
@@ -123,80 +131,62 @@ impl<'a> Workshop<'a> {
     }
 
     /// Builds a copy of the submission. A build that fails gives what it said.
-    pub(crate) fn build(&self, submission: &Tree) -> Result<Result<Room, String>, Error> {
-        let (room, config) = (self.room()?, self.config);
+    pub(crate) fn build(&self, submission: &Tree) -> Result<Result<Built, String>, Error> {
+        let (mut room, config) = (self.room()?, self.config);
+        room.bounds = config.limits.of_build();
         submission.copy_to(&room.folder)?;
         for file in &config.build.files {
-            let (from, mut to) = (config.find(file)?, room.folder.clone());
-            // No part of the way may be a link of the submission's.
-            for part in file.get_ref() {
-                to.push(part);
-                let _ = fs::remove_file(&to);
-            }
-            files::discard(&to);
-            to.parent().map(files::make_folder).transpose()?;
+            let (from, to) = (config.find(file)?, room.make_way(file.get_ref())?);
             fs::copy(&from, to).map_err(cannot("copy", &from))?;
         }
         for folder in config.sandbox.copy.iter().filter(|_| self.reach.is_sandboxed()) {
             let name = folder.get_ref().file_name().unwrap_or("copy".as_ref());
             Tree::list(&config.find(folder)?, &self.withheld)?.copy_to(&room.home().join(name))?;
         }
-        let Some(command) = &config.build.command else { return Ok(Ok(room)) };
-        let finished =
-            self.run(&room, &Task { is_build: true, is_merged: true, ..Task::new(command) })?;
-        if finished.is_success() {
-            return Ok(Ok(room));
-        }
-        let ending = finished.ending.describe(&config.limits.of_build());
-        let said = text::excerpt(&finished.said());
-        Ok(Err(format!("the build {ending}\n{said}").trim_end().into()))
-    }
-
-    /// A room with the case's program. The built submission's files seem to be there too, so the
-    /// course's own commands work as they stand.
-    pub(crate) fn room_for(&self, case: &Case, built: Option<&Room>) -> Result<Room, Error> {
-        let (mut room, cases) = (self.room()?, &self.config.cases);
-        let stem = case.name.rsplit('/').next().unwrap_or_default();
-        let place = cases.place.as_ref().map(|place| place.get_ref().as_path());
-        // It must not look like an option.
-        let place = place.unwrap_or(if stem.starts_with('-') { "." } else { "" }.as_ref());
-        let source = place.join(format!("{stem}.{}", cases.extension));
-        let path = room.folder.join(&source);
-        path.parent().map(files::make_folder).transpose()?;
-        fs::write(&path, &case.source).map_err(cannot("write", &path))?;
-        room.variables.push(("SOURCE", source.into()));
-
-        room.built = built.map(|built| built.folder.clone());
-        for entry in room.built.iter().flat_map(fs::read_dir).flatten().flatten() {
-            let (name, compile) = (entry.file_name(), &self.config.compile);
-            let bytecode = compile.bytecode.iter().filter_map(|path| path.split('/').next());
-            let mut made = compile.makes.iter().map(String::as_str).chain(bytecode);
-            let link = room.folder.join(&name);
-            if !made.any(|made| text::fits(made, &name.to_string_lossy())) && !link.exists() {
-                files::link(&entry.path(), &link).map_err(cannot("write", &link))?;
+        if let Some(command) = &config.build.command {
+            let task = Task { is_build: true, is_merged: true, ..Task::new(command) };
+            let finished = self.run(&room, &task)?;
+            if !finished.is_success() {
+                return Ok(Err(finished.account("the build", &room.bounds)));
             }
         }
-        Ok(room)
+        Built::new(config, room).map(Ok)
     }
 
-    fn room(&self) -> Result<Room, Error> {
-        let root = self.scratch.path().join(self.rooms.fetch_add(1, Ordering::Relaxed).to_string());
-        let mut room = Room { folder: root.join("work"), root, variables: vec![], built: None };
-        room.variables = vec![("HOME", room.home().into()), ("TMPDIR", room.home().into())];
-        for folder in [&room.root, &room.folder, &room.home()] {
-            fs::create_dir(folder).map_err(cannot("make the folder", folder))?;
-        }
-        Ok(room)
+    /// A room with the case's program and no submission.
+    pub(crate) fn room_for(&self, case: &Case) -> Result<Room, Error> {
+        let mut room = self.room()?;
+        room.admit(self.config, case).map(|()| room)
+    }
+
+    pub(crate) fn room(&self) -> Result<Room, Error> {
+        let number = self.rooms.fetch_add(1, Ordering::Relaxed);
+        Room::new(self.scratch.path().join(number.to_string()), self.config.limits.of_case())
     }
 
     /// Runs a shell command. A tool that it lacks is an error, and no verdict.
     pub(crate) fn run(&self, room: &Room, task: &Task) -> Result<Finished, Error> {
-        let finished =
+        let mut finished =
             self.start(room, ["/bin/sh", "-c", task.command].map(Into::into).into(), task)?;
-        match self.reach.missing_tool(&finished) {
-            Some(message) => Err(Error::Failed(message)),
-            None => Ok(finished),
+        match Obstacle::find(&finished, &self.reach, &room.folder, self.scratch.path()) {
+            Some(Obstacle::SetUp(cause)) => return Err(Error::Failed(cause)),
+            Some(Obstacle::Student(cause)) => finished.errors.extend(cause.bytes().chain(*b"\n")),
+            None => {}
         }
+        Ok(finished)
+    }
+
+    /// The results come in the order of the items. After an error no more work is begun. Calls may
+    /// nest: a thread that finds no more submissions helps with the cases of a slow one.
+    pub(crate) fn in_parallel<T: Send, R: Send>(
+        &self,
+        items: impl Iterator<Item = T> + Send,
+        work: impl Fn(T) -> Result<R, Error> + Sync,
+    ) -> Result<Vec<R>, Error> {
+        let done =
+            items.enumerate().par_bridge().map(|(index, item)| work(item).map(|it| (index, it)));
+        let done: BTreeMap<usize, R> = self.threads.install(|| done.collect::<Result<_, _>>())?;
+        Ok(done.into_values().collect())
     }
 
     pub(crate) fn lectern(&self, room: &Room, words: Vec<OsString>) -> Result<Finished, Error> {
@@ -205,9 +195,6 @@ impl<'a> Workshop<'a> {
     }
 
     fn start(&self, room: &Room, words: Vec<OsString>, task: &Task) -> Result<Finished, Error> {
-        let limits = &self.config.limits;
-        let bounds: Bounds = if task.is_build { limits.of_build() } else { limits.of_case() };
-        let own = room.variables.iter().map(|(name, value)| (name.into(), value.clone()));
         let sandbox = self.reach.grants.clone().map(|mut grants| {
             grants.read.extend(room.built.clone());
             grants.write.extend([room.folder.clone(), room.home()]);
@@ -216,25 +203,13 @@ impl<'a> Workshop<'a> {
         let step = Step {
             words,
             folder: room.folder.clone(),
-            environment: own.chain(self.environment.iter().cloned()).collect(),
+            environment: room.variables().chain(self.environment.iter().cloned()).collect(),
             input: task.input.into(),
             is_merged: task.is_merged,
-            bounds,
+            bounds: room.bounds,
             sandbox,
         };
         let finished = self.pool.run(&step);
         finished.map_err(|cause| Error::Failed(format!("cannot run `{}`: {cause}", task.command)))
-    }
-}
-
-impl Room {
-    fn home(&self) -> PathBuf {
-        self.root.join("home")
-    }
-}
-
-impl Drop for Room {
-    fn drop(&mut self) {
-        files::discard(&self.root);
     }
 }

@@ -47,18 +47,26 @@ impl Arguments {
             fs::read(path).map_err(|cause| Error::io(&format!("read `{}`", path.display()), &cause))
         };
         let input = self.input.as_ref().map(read).transpose()?.unwrap_or_default();
-        let program = Program { language, text: &sources.files()[0].text, input: &input };
+        let mut program = Program { language, text: &sources.files()[0].text, input: &input };
+        // Reading a source drops a byte-order mark and CRs, which may be what shows the fault.
+        let saved = self.file.is_file().then(|| read(&self.file)).transpose()?;
         let inputs: Vec<PathBuf> = [&self.file].into_iter().chain(&self.input).cloned().collect();
         let file = self.output.clone().filter(|path| path.as_os_str() != "-");
         let keeps_up = file.as_ref().is_some_and(|path| path.is_file() || !path.exists());
         let destination = Destination::plain(file.unwrap_or("-".into()), &inputs)?;
 
         let (started, limit) = (Instant::now(), Duration::from_secs(self.time_limit.into()));
-        if !self.succeeds(program.text, limit.max(LEAST_PATIENCE), true)? {
-            return Err(Error::Failed(format!(
-                "the command must succeed on `{}` itself, and it does not",
-                self.file.display(),
-            )));
+        let shows_fault = |text: &[u8]| self.succeeds(text, limit.max(LEAST_PATIENCE), true);
+        if !shows_fault(program.text)? {
+            program.text = match saved.as_deref() {
+                Some(saved) if saved != program.text && shows_fault(saved)? => saved,
+                _ => {
+                    return Err(Error::Failed(format!(
+                        "the command must succeed on `{}` itself, and it does not",
+                        self.file.display(),
+                    )));
+                }
+            };
         }
         if keeps_up {
             destination.write(program.text)?;

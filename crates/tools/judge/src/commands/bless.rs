@@ -8,8 +8,8 @@ use lectern_driver::Error;
 use super::Setting;
 use crate::config::Config;
 use crate::files::{self, cannot};
-use crate::grade::{in_parallel, progress_bar};
-use crate::suite::{self, Case, Expected, FAILURE, REFUSAL};
+use crate::grade::progress_bar;
+use crate::suite::{self, Case, Expected, FAILURE, REFUSAL, Status};
 use crate::workshop::Workshop;
 use crate::{print, text};
 
@@ -39,9 +39,8 @@ pub(super) fn bless(workshop: &Workshop, cases: &[Case], is_forced: bool) -> Res
     let is_bare = |case: &&Case| case.expected.text.is_none() && !case.expected.is_refused;
     let wanted: Vec<&Case> = cases.iter().filter(|case| is_forced || is_bare(case)).collect();
     let progress = progress_bar(Some(wanted.len()), "blessing");
-    let answers = in_parallel(&wanted, workshop.jobs, |case| {
-        workshop.answer(case).inspect(|_| progress.inc(1))
-    });
+    let answers = workshop
+        .in_parallel(wanted.iter(), |case| workshop.answer(case).inspect(|_| progress.inc(1)));
     drop(progress);
 
     let (mut report, mut written, mut unanswered) = (String::new(), 0, 0);
@@ -53,9 +52,14 @@ pub(super) fn bless(workshop: &Workshop, cases: &[Case], is_forced: bool) -> Res
                 save(config, &case.name, &answer.expected, is_forced)?;
                 written += 1;
                 // A slip in a program that was meant to be valid must not pass unseen.
-                if answer.expected.is_refused {
-                    report += &format!("{name}: lectern refuses it, so a student must too\n");
-                }
+                let remark = match answer.expected {
+                    Expected { is_refused: true, .. } => {
+                        "lectern refuses it, so a student must too"
+                    }
+                    Expected { status: Status::Failure, .. } => "it fails, as a student's must too",
+                    _ => continue,
+                };
+                report += &format!("{name}: {remark}\n{}", text::indent(&answer.error));
             }
             Err(cause) => {
                 report += &format!("{name}: no result\n{}", text::indent(&cause));

@@ -12,12 +12,12 @@ use walkdir::WalkDir;
 use super::Setting;
 use super::merge::{publish, require_judged};
 use crate::config::Config;
-use crate::files::{self, Fingerprint};
-use crate::grade::{in_parallel, progress_bar};
+use crate::fingerprint::Fingerprint;
+use crate::grade::progress_bar;
 use crate::results::{Results, Submission};
 use crate::suite::Suite;
 use crate::workshop::Workshop;
-use crate::{print, tell, text};
+use crate::{files, print, tell, text};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -61,6 +61,7 @@ impl Arguments {
     pub(super) fn run(self) -> Result<(), Error> {
         let config = Config::load(&self.setting.config)?;
         let suite = Suite::load(&config, &[])?;
+        suite.require_whole(&config)?;
         let class = self.roll(&config)?;
         files::make_folder(&self.output)?;
         let private = [&[self.folder.clone(), self.output.clone()][..], &class].concat();
@@ -73,11 +74,10 @@ impl Arguments {
             arguments: &self,
             workshop: &workshop,
             suite: &suite,
-            jobs_each: workshop.jobs.div_ceil(own.len().max(1)),
             resumed: AtomicUsize::new(0),
         };
         let progress = progress_bar(Some(own.len()), "judging");
-        let submissions = in_parallel(&own, workshop.jobs, |folder| {
+        let submissions = workshop.in_parallel(own.iter(), |folder| {
             sitting.result_of(folder).inspect(|_| progress.inc(1))
         });
         drop(progress);
@@ -122,7 +122,6 @@ struct Sitting<'a> {
     arguments: &'a Arguments,
     workshop: &'a Workshop<'a>,
     suite: &'a Suite,
-    jobs_each: usize,
     resumed: AtomicUsize,
 }
 
@@ -161,7 +160,7 @@ impl Sitting<'_> {
         if let Some(saved) = saved.filter(|saved| saved.digest == digest && !saved.is_unbuilt()) {
             return Ok((saved, true));
         }
-        let graded = self.workshop.grade(self.suite, &tree, self.jobs_each, &ProgressBar::hidden());
+        let graded = self.workshop.grade(self.suite, &tree, &ProgressBar::hidden());
         Ok((Submission { digest, ..graded? }, false))
     }
 }

@@ -11,14 +11,15 @@ use lectern_generate::{Request, generate};
 use lectern_reduce::{Program, Progress, line_count, reduce};
 
 use super::bless::save;
-use super::run::by_hand;
 use super::{Setting, Student};
 use crate::config::{Config, Fuzz};
-use crate::grade::{in_parallel, progress_bar};
-use crate::report::terminal;
+use crate::grade::progress_bar;
+use crate::process::Bounds;
+use crate::report::{by_hand, terminal};
 use crate::results::{Outcome, Verdict};
+use crate::room::Built;
 use crate::suite::{Case, Expected, FUZZ_GROUP, INPUT, Status};
-use crate::workshop::{Room, Workshop};
+use crate::workshop::Workshop;
 use crate::{files, print, text};
 
 /// In lines, by turns. A long program is likelier to show a fault, and a short one shrinks sooner.
@@ -48,8 +49,10 @@ struct Hunt<'a> {
     workshop: &'a Workshop<'a>,
     rules: &'a Fuzz,
     request: Request<'a>,
-    built: Room,
+    built: Built,
     progress: ProgressBar,
+    /// The longest that the student has taken to pass a program.
+    slowest_ms: AtomicU64,
 }
 
 /// A program on which the student and lectern disagree.
@@ -87,7 +90,8 @@ impl Arguments {
             Ok(built) => built,
             Err(problem) => return progress.suspend(|| print(&(problem + "\n"))).map(|()| false),
         };
-        let hunt = Hunt { workshop: &workshop, rules, request, built, progress };
+        let slowest_ms = AtomicU64::new(0);
+        let hunt = Hunt { workshop: &workshop, rules, request, built, progress, slowest_ms };
         let (started, limit) = (Instant::now(), Duration::from_secs(self.time_limit.into()));
         let (found, tried) =
             hunt.search(self.seed.into(), self.programs, started + limit * 2 / 3)?;
@@ -135,13 +139,13 @@ impl Hunt<'_> {
             let program = generate(&Request { seed, size, invalid, ..self.request });
             let program = program.map_err(|error| Error::Failed(error.to_string()))?;
             let name = format!("{FUZZ_GROUP}/seed-{seed}");
-            let finding = self.hold(&name, program.text.as_bytes(), program.input.as_bytes())?;
+            let (source, input) = (program.text.as_bytes(), program.input.as_bytes());
+            let finding = self.hold(&name, source, input, self.bounds())?;
             let tried = tried.fetch_add(finding.is_some().into(), Ordering::Relaxed);
             self.progress.set_message(format!("searching: {tried} programs agree"));
             Ok(finding.filter(|finding| !finding.outcome.is_pass()))
         };
-        let jobs = self.workshop.jobs;
-        let found = in_parallel(&vec![(); jobs], jobs, |()| {
+        let found = self.workshop.in_parallel(0..self.workshop.jobs, |_| {
             while stopped.get().is_none() && Instant::now() < deadline {
                 let index = taken.fetch_add(1, Ordering::Relaxed);
                 if most.is_some_and(|most| index >= most) {
@@ -159,9 +163,26 @@ impl Hunt<'_> {
         Ok((earliest.map(|(_, finding)| finding), tried.into_inner()))
     }
 
+    fn bounds(&self) -> Bounds {
+        self.workshop.config.limits.of_case()
+    }
+
+    /// Waiting out the whole limit for each candidate that loops would leave time for only a few.
+    fn hasty_bounds(&self) -> Bounds {
+        let (bounds, slowest_ms) = (self.bounds(), self.slowest_ms.load(Ordering::Relaxed));
+        let ample = (slowest_ms as f64 / 1e3 * 4.0).max(0.5).min(bounds.seconds);
+        Bounds { seconds: if slowest_ms == 0 { bounds.seconds } else { ample }, ..bounds }
+    }
+
     /// None for a program whose result the course does not define: lectern has no answer, or ends
-    /// it with a status that a student's run-time system need not give.
-    fn hold(&self, name: &str, source: &[u8], input: &[u8]) -> Result<Option<Finding>, Error> {
+    /// it with a status that a student's run-time system need not give, or it is excused.
+    fn hold(
+        &self,
+        name: &str,
+        source: &[u8],
+        input: &[u8],
+        bounds: Bounds,
+    ) -> Result<Option<Finding>, Error> {
         let (source, input, expected) = (source.into(), input.into(), Expected::default());
         let mut case = Case { name: name.into(), source, input, expected };
         let Ok(answer) = self.workshop.answer(&case)? else { return Ok(None) };
@@ -170,7 +191,14 @@ impl Hunt<'_> {
             return Ok(None);
         }
         case.expected = answer.expected;
-        let outcome = self.workshop.judge(&self.built, &case)?;
+        let outcome = self.workshop.judge(&self.built, &case, bounds)?;
+        if outcome.is_pass() {
+            self.slowest_ms.fetch_max((outcome.seconds * 1e3) as u64 + 1, Ordering::Relaxed);
+        }
+        let source = self.workshop.config.source_in_room(name);
+        if self.rules.excuse.as_ref().is_some_and(|it| it.finds(&source, &outcome.detail)) {
+            return Ok(None);
+        }
         Ok(Some(Finding { case, outcome, is_clean: answer.is_clean }))
     }
 
@@ -182,36 +210,42 @@ impl Hunt<'_> {
         limit: Duration,
     ) -> Result<bool, Error> {
         let Case { name, source, input, .. } = &finding.case;
-        let (name, source, input) = (name.clone(), source.clone(), input.clone());
-        let keep = self.rules.keep.as_ref();
-        let (symptom, is_clean, mut failure) = (symptom(&finding.outcome), finding.is_clean, None);
+        let path = self.workshop.config.source_in_room(name);
+        let is_kept = |text: &[u8]| {
+            self.rules.keep.as_ref().is_none_or(|keep| keep.finds(&path, &text::decode(text)))
+        };
+        let (wanted, mut failure) = (symptom(&finding.outcome), None);
+        let is_alike = |new: &Finding| symptom(&new.outcome) == wanted;
         let holds = |candidate: &[u8]| {
-            if failure.is_some() || keep.is_some_and(|it| !it.0.is_match(&text::decode(candidate)))
-            {
+            if failure.is_some() || !is_kept(candidate) {
                 return false;
             }
-            let held = self.hold(&name, candidate, &input).map_err(|error| failure = Some(error));
-            let is_alike =
-                |new: &Finding| self::symptom(&new.outcome) == symptom && new.is_clean >= is_clean;
-            held.ok().flatten().filter(is_alike).map(|new| *finding = new).is_some()
+            let loops = finding.outcome.verdict == Verdict::TimeLimit;
+            let bounds = if loops { self.hasty_bounds() } else { self.bounds() };
+            let held = self.hold(name, candidate, input, bounds).map_err(|it| failure = Some(it));
+            held.ok()
+                .flatten()
+                .is_some_and(|new| is_alike(&new) && new.is_clean >= finding.is_clean)
         };
         let report = |Progress { best, tests }: Progress| {
             self.progress
                 .set_message(format!("shrinking: {} lines, {tests} tests", line_count(best)))
         };
-        let reduced =
-            reduce(&Program { language, text: &source, input: &input }, limit, holds, report);
+        // The result is tried once more, under the course's own limits.
+        let limit = limit.saturating_sub(Duration::from_secs_f64(finding.outcome.seconds));
+        let reduced = reduce(&Program { language, text: source, input }, limit, holds, report);
         if let Some(error) = failure {
             return Err(error);
         }
-        let is_alike = |new: &Finding| self::symptom(&new.outcome) == symptom;
-        let needs_no_input = self.hold(&name, &reduced.text, &[])?.filter(is_alike);
-        let last = match needs_no_input {
-            None => self.hold(&name, &reduced.text, &input)?.filter(is_alike),
+        let confirm = |input: &[u8]| {
+            self.hold(name, &reduced.text, input, self.bounds()).map(|new| new.filter(is_alike))
+        };
+        let confirmed = match confirm(&[])? {
+            None if !input.is_empty() => confirm(input)?,
             found => found,
         };
-        if let Some(last) = last {
-            *finding = last;
+        if let Some(confirmed) = confirmed {
+            *finding = confirmed;
         }
         Ok(reduced.is_complete)
     }

@@ -41,7 +41,8 @@ impl Arguments {
         }
         let folder = files::shown(&config.locate(&config.cases.folder));
         print(&format!(
-            "{report}with the cases in {folder}/, `lectern judge run` judges a compiler\n"
+            "{report}put the cases, NAME.{}, in {folder}/; `lectern judge bless` writes their results\n",
+            config.cases.extension
         ))
     }
 }

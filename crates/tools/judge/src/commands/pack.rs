@@ -14,6 +14,7 @@ use walkdir::WalkDir;
 use super::CONFIG;
 use crate::config::Config;
 use crate::suite::Suite;
+use crate::workshop::PACK;
 use crate::{files, tell, text};
 
 #[derive(Args)]
@@ -22,7 +23,7 @@ pub struct Arguments {
     #[arg(long, required = true)]
     gradescope: bool,
     /// The file to write
-    #[arg(short, long, value_name = "OUT", default_value = "autograder.zip")]
+    #[arg(short, long, value_name = "OUT", default_value = PACK)]
     output: PathBuf,
     /// The lectern to put in it, built for x86-64 Linux [default: this one]
     #[arg(long, value_name = "PATH")]
@@ -42,6 +43,7 @@ impl Arguments {
     pub(super) fn run(self) -> Result<(), Error> {
         let config = Config::load(&self.config)?;
         let suite = Suite::load(&config, &[])?;
+        suite.require_whole(&config)?;
         let mut contents = Contents::from([
             ("setup.sh".into(), (set_up(&config).into(), true)),
             ("run_autograder".into(), (self.runner().into(), true)),
@@ -49,7 +51,8 @@ impl Arguments {
             (format!("suite/{CONFIG}"), (config.text.clone().into(), false)),
         ]);
         // What the sandbox grants by an absolute path is the image's to provide.
-        let granted = config.sandbox.read.iter().chain(&config.sandbox.copy);
+        let granted =
+            config.sandbox.read.iter().chain(&config.sandbox.copy).chain(&config.path_folders);
         let granted = granted.filter(|path| path.get_ref().is_relative());
         let mut inputs = vec![self.config.clone()];
         for path in config.suite_folders().chain(&config.build.files).chain(granted) {
@@ -108,6 +111,14 @@ fn set_up(config: &Config) -> String {
     if !packages.is_empty() {
         script += "apt-get update\nDEBIAN_FRONTEND=noninteractive apt-get install -y -- ";
         script += &(packages.join(" ") + "\n");
+    }
+    if let Some(commands) = &config.gradescope.setup {
+        script += &format!("(cd suite && sh -ec {})\n", text::quote(commands));
+    }
+    for folder in &config.path_folders {
+        let base = if folder.get_ref().is_relative() { "\"$PWD\"/suite/" } else { "" };
+        let folder = folder.get_ref().to_string_lossy();
+        script += &format!("PATH={base}{}:\"$PATH\"\n", text::quote(&folder));
     }
     script +=
         "# The image fails to build here if it is too old for this lectern, or lacks a tool.\n";

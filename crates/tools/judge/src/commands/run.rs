@@ -8,10 +8,10 @@ use lectern_driver::Error;
 use super::{Setting, Student};
 use crate::config::Config;
 use crate::grade::progress_bar;
-use crate::report::{self, terminal};
+use crate::report::{self, by_hand, terminal};
 use crate::results::{Results, Submission};
 use crate::suite::Suite;
-use crate::{files, text};
+use crate::{files, print, tell, text};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -44,72 +44,56 @@ impl Arguments {
     pub(super) fn run(self) -> Result<bool, Error> {
         let config = Config::load(&self.setting.config)?;
         let mut suite = Suite::load(&config, &self.only)?;
+        if self.gradescope.is_some() {
+            suite.require_whole(&config)?;
+        }
+        for pattern in &suite.absent {
+            let pattern = text::printable(pattern.get_ref());
+            tell(&format!("note: the hidden cases `{pattern}` are not here, and do not count\n"));
+        }
         suite.outline.cases.iter_mut().for_each(|entry| entry.hidden &= !self.reveal);
         let reports = [&self.json, &self.junit, &self.gradescope].into_iter().flatten();
         let reports: Vec<PathBuf> = reports.cloned().collect();
+        reports.iter().try_for_each(|report| require_apart(&config, report))?;
         let workshop = self.setting.workshop(&config, self.student.sandbox, &reports)?;
         workshop.require_tools()?;
 
         let (folder, progress) =
             (&self.student.folder, progress_bar(Some(suite.cases.len()), "building"));
-        let graded = workshop.grade(&suite, &workshop.list(folder)?, workshop.jobs, &progress);
+        let graded = workshop.grade(&suite, &workshop.list(folder)?, &progress);
         drop(progress);
         let name = files::real(folder)?.file_name().map(|name| files::shown(name.as_ref()));
         let submission = Submission { name: name.unwrap_or_default(), ..graded? };
-        let Suite { cases, outline } = suite;
+        let Suite { cases, outline, .. } = suite;
         let results = Results::new(outline, 1, vec![submission]);
         let (outline, submission) = (&results.suite, &results.submissions[0]);
 
-        if let Some(path) = &self.json {
-            results.write(path)?;
-        }
-        if let Some(path) = &self.junit {
-            files::write(path, report::junit(outline, submission))?;
-        }
-        if let Some(path) = &self.gradescope {
-            files::write(path, report::gradescope(outline, submission))?;
-        }
+        // A report that cannot be written must not cost the summary.
+        let written = [
+            self.json.as_ref().map(|path| results.write(path)),
+            self.junit.as_ref().map(|path| files::write(path, report::junit(outline, submission))),
+            (self.gradescope.as_ref())
+                .map(|path| files::write(path, report::gradescope(outline, submission))),
+        ];
         let command = |case: usize| by_hand(&config, folder, &cases[case].name);
         let summary = terminal::summary(outline, submission, self.diff, command);
         // A report may have gone to standard output.
         match reports.iter().any(|path| path.as_os_str() == "-") {
-            true => crate::tell(&summary),
-            false => crate::print(&summary)?,
+            true => tell(&summary),
+            false => print(&summary)?,
         }
+        written.into_iter().flatten().collect::<Result<(), _>>()?;
         Ok(submission.passes() == cases.len())
     }
 }
 
-/// One line for a shell in the current folder, which takes a case through its steps.
-pub(super) fn by_hand(config: &Config, student: &Path, case: &str) -> String {
-    let is_here = student == Path::new(".");
-    let quoted = |path: &Path| {
-        let from_student = if is_here { None } else { std::path::absolute(path).ok() };
-        text::quote(&from_student.as_deref().unwrap_or(path).to_string_lossy()).into_owned()
-    };
-    let source = quoted(&config.source(case));
-    let step = |command: &str, input: Option<PathBuf>| {
-        // Within other quotes the name would have to be quoted twice.
-        let command = match command.contains('\'') {
-            true => command.trim().to_owned(),
-            false => command.trim().replace("\"$SOURCE\"", &source),
-        };
-        let is_list = command.contains([';', '#', '\n'])
-            || ["||", "cd "].iter().any(|it| command.contains(it));
-        let command = match is_list || (input.is_some() && command.contains(['|', '&'])) {
-            true => format!("({command}{})", if command.contains('#') { "\n" } else { "" }),
-            false => command,
-        };
-        command + &input.map(|path| format!(" < {}", quoted(&path))).unwrap_or_default()
-    };
-    let link = config.link.as_ref().map(|link| &link.command);
-    let before = config.build.command.iter().chain([&config.compile.command]).chain(link);
-    let mut steps: Vec<String> = before.map(|command| step(command, None)).collect();
-    steps.extend(config.run.as_ref().map(|run| step(&run.command, config.input(case))));
-    let mut setting = Vec::from_iter((!is_here).then(|| format!("cd {}", quoted(student))));
-    if steps.iter().any(|step| step.contains("SOURCE")) {
-        setting.push(format!("export SOURCE={source}"));
+/// A report must not replace a file of the course's.
+fn require_apart(config: &Config, report: &Path) -> Result<(), Error> {
+    let Ok(report_path) = files::real(report) else { return Ok(()) };
+    let inputs = config.suite_folders().chain(&config.build.files).flat_map(|it| config.find(it));
+    if inputs.chain(files::real(&config.path)).any(|input| report_path.starts_with(input)) {
+        let report = files::shown(report);
+        return Err(Error::Failed(format!("`{report}` is part of the suite; name another file")));
     }
-    let line = [&setting[..], &steps].concat().join(" && ");
-    if setting.is_empty() { line } else { format!("({line})") }
+    Ok(())
 }

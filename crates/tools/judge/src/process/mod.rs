@@ -16,6 +16,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::text;
+
 #[cfg(not(target_os = "linux"))]
 pub(crate) use portable::{Pool, check_sandbox, serve};
 #[cfg(target_os = "linux")]
@@ -119,8 +121,14 @@ impl Finished {
         self.ending == Ending::Status(0)
     }
 
+    /// How `who` ended, and what it said.
+    pub(crate) fn account(&self, who: &str, bounds: &Bounds) -> String {
+        let said = text::excerpt(&self.said());
+        format!("{who} {}\n{said}", self.ending.describe(bounds)).trim_end().into()
+    }
+
     /// Both streams.
     pub(crate) fn said(&self) -> String {
-        crate::text::decode(&[&self.errors[..], &self.output].concat())
+        text::decode(&[&self.errors[..], &self.output].concat())
     }
 }

@@ -1,12 +1,14 @@
 //! Results in each format that people and programs read.
 
 mod html;
+mod repeat;
 pub(crate) mod terminal;
 
 use maud::{PreEscaped, html};
 use serde_json::{Value, json};
 
 pub(crate) use self::html::html;
+pub(crate) use self::repeat::by_hand;
 use crate::results::{Outcome, Outline, Results, Submission, Verdict, total};
 
 /// The verdict and all that explains it.
