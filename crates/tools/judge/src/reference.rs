@@ -68,7 +68,7 @@ impl Workshop<'_> {
             Some(_) => Expected { text, is_refused: false, status: Status::Exactly(status) },
         };
         let mut errors = said.lines().filter(|_| status != 0);
-        let error = errors.clone().find(|line| line.contains("error")).or(errors.next());
+        let error = errors.clone().find(|line| line.contains("error: ")).or(errors.next());
         Ok(Ok(Answer { expected, is_clean, error: text::clip(error.unwrap_or_default()) }))
     }
 
