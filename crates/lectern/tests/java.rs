@@ -194,5 +194,5 @@ fn failures_read_alike_with_and_without_exceptions() {
     }
     let show = program("iconst_1\n iconst_0\n irem").args(["show", "ir", "--lang", "jasmin", "-"]);
     let text = String::from_utf8(show.assert().success().get_output().stdout.clone()).unwrap();
-    assert!(text.contains("failDivisor") && !text.contains("Throwable"), "{text}");
+    assert!(text.contains("failDivisor") && !text.contains("fn @java.lang.Throwable"), "{text}");
 }

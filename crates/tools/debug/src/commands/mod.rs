@@ -145,7 +145,7 @@ impl Session<'_> {
             say!("\n`help COMMAND` tells more. An empty line repeats a step, and Tab completes a name.");
         } else {
             let Command { names, operands, help, .. } = command_named(split(word).0)?;
-            say!("{} {operands}\n\n{help}", names[0]);
+            say!("{}\n\n{help}", format!("{} {operands}", names[0]).trim_end());
         }
         Ok(())
     }
