@@ -17,6 +17,7 @@ const FILES: &[&str] = &[
     "float_output.cmm",
     "input.cmm",
     "float_input.cmm",
+    "float_division.cmm",
     "word_array.lir",
     "word_memory.cmm",
     "cool.cmm",

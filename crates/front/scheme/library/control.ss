@@ -84,7 +84,7 @@
         [else (and (string? a) (string? b) (string=? a b))]))
 
 (define-inline (%next-mark x mark depth)
-  (if (and (%may-cycle?) (= 0 (%remainder 576460752303423488 depth))) x mark))
+  (if (and (%may-cycle?) (= 0 (remainder 576460752303423488 depth))) x mark))
 
 ;; Two containers that are met for a second time are equal unless the first meeting says otherwise.
 (define (%equal-graphs? a b)

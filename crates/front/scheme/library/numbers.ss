@@ -1,4 +1,4 @@
-;; Numbers. The two-operand `+ - * /` and comparisons are primitives. What is expanded in place is
+;; Numbers. Arithmetic and comparisons with two operands are primitives. What is expanded in place is
 ;; the case of fixnums; flonums have shared procedures, which a program without any never reaches.
 
 (define-inline (%fold f initial list)
@@ -80,41 +80,6 @@
 (define-inline (max a b) (%extreme a b (> a b)))
 (define-inline (max first . more) (%fold (lambda (a b) (max a b)) (%number first) more))
 
-;; Integer division.
-
-(define-inline (%on-integers a b exact inexact)
-  (cond [(and (fixnum? a) (fixnum? b)) (exact)]
-        [(or (flonum? a) (flonum? b)) (inexact)]
-        [else (%fail-expected "an integer" (if (fixnum? a) b a))]))
-
-(define-inline (quotient a b)
-  (%on-integers a b (lambda () (%quotient a b)) (lambda () (%flonum-quotient a b))))
-
-(define-inline (remainder a b)
-  (%on-integers a b (lambda () (%remainder a b)) (lambda () (%flonum-remainder a b))))
-
-(define-inline (modulo a b)
-  (%on-integers a b (lambda () (%modulo a b)) (lambda () (%flonum-modulo a b))))
-
-(define (%inexact-integer x)
-  (if (integer? x) (inexact x) (%fail-expected "an integer" x)))
-
-;; Long division in base 2, in which every step is exact.
-(define (%flonum-remainder a b)
-  (let* ([a (%inexact-integer a)] [divisor (%abs (%inexact-integer b))])
-    (when (= divisor 0.0) (%fail "division by zero"))
-    (do ([part (do ([part divisor (* part 2.0)]) ((> (* part 2.0) (%abs a)) part)) (* part 0.5)]
-         [rest (%abs a) (if (>= rest part) (- rest part) rest)])
-        ((< part divisor) (if (< a 0.0) (- 0.0 rest) rest)))))
-
-(define (%flonum-quotient a b)
-  (let ([rest (%flonum-remainder a b)])
-    (%round (/ (- a rest) b))))
-
-(define (%flonum-modulo a b)
-  (let ([rest (%flonum-remainder a b)])
-    (if (< (* rest b) 0.0) (+ rest b) rest)))
-
 (define-inline (gcd a b)
   (unless (integer? a) (%fail-expected "an integer" a))
   (let euclid ([a a] [b b])
@@ -126,13 +91,7 @@
     (if (zero? shared) shared (abs (* (quotient a shared) b)))))
 (define-inline (lcm . integers) (%fold (lambda (a b) (lcm a b)) 1 integers))
 
-;; Rounding. From 2^52 on, every flonum is an integer.
-
-(define (%round x)
-  (if (and (< (%abs x) 4503599627370496.0) (not (= x 0.0)))
-      (let ([size (- (+ (%abs x) 4503599627370496.0) 4503599627370496.0)])
-        (if (< x 0.0) (%negate size) size))
-      x))
+;; Rounding.
 
 (define (%floor x)
   (let ([nearest (%round x)])
@@ -193,7 +152,7 @@
                               (lambda (result rest) (step high low (- count 1) result rest)))]
               [(> count 0)
                (%long-product high low high low
-                              (lambda (high low) (step high low (%quotient count 2) result rest)))]
+                              (lambda (high low) (step high low (quotient count 2) result rest)))]
               [(> power 0.0) result]
               [else (let ([inverse (/ 1.0 result)])
                       (%long-product inverse 0.0 result rest
@@ -216,10 +175,10 @@
 
 (define-checked (%fixnum-power base power)
   (if (< power 0)
-      (%fixnum-power (/ 1 base) (%modulo power 2))
+      (%fixnum-power (/ 1 base) (modulo power 2))
       (let step ([base base] [power power] [result 1])
         (let ([result (if (odd? power) (* result base) result)])
-          (if (<= power 1) result (step (* base base) (%quotient power 2) result))))))
+          (if (<= power 1) result (step (* base base) (quotient power 2) result))))))
 
 (define-inline (exp x)
   (let ([x (inexact x)]) (%refine-power (%exp x) 2.718281828459045 1.4456468917292502e-16 x)))

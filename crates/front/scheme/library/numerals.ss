@@ -12,11 +12,11 @@
 
 (define (%fixnum->string n radix)
   (let* ([sign (if (< n 0) 1 0)]
-         [size (do ([rest (%quotient n radix) (%quotient rest radix)] [size (+ sign 1) (+ size 1)])
+         [size (do ([rest (quotient n radix) (quotient rest radix)] [size (+ sign 1) (+ size 1)])
                    ((= rest 0) size))]
          [text (make-string size #\-)])
-    (do ([i (- size 1) (- i 1)] [rest n (%quotient rest radix)]) ((< i sign) text)
-      (let ([digit (abs (%remainder rest radix))])
+    (do ([i (- size 1) (- i 1)] [rest n (quotient rest radix)]) ((< i sign) text)
+      (let ([digit (abs (remainder rest radix))])
         (string-set! text i (%char (+ digit (if (< digit 10) 48 87))))))))
 
 (define (%flonum->string x)
@@ -40,9 +40,9 @@
 
 ;; Adds the digits of `n`, with a point after the first `point` of them, and gives their number.
 (define (%add-digits n point)
-  (let ([count (if (< n 10) 1 (+ (%add-digits (%quotient n 10) point) 1))])
+  (let ([count (if (< n 10) 1 (+ (%add-digits (quotient n 10) point) 1))])
     (when (= count (+ point 1)) (%add-to-numeral 46))
-    (%add-to-numeral (+ 48 (%remainder n 10)))
+    (%add-to-numeral (+ 48 (remainder n 10)))
     count))
 
 (define (%add-text text)
@@ -62,15 +62,15 @@
         [else
          (when (< x 0.0) (%add-text "-"))
          (let trim ([digits (%shortest-digits (%abs x))] [power (%shortest-power)])
-           (if (= (%remainder digits 10) 0)
-               (trim (%quotient digits 10) (+ power 1))
+           (if (= (remainder digits 10) 0)
+               (trim (quotient digits 10) (+ power 1))
                (%add-decimal digits power)))])
   %numeral-size)
 
 ;; Adds digits * 10^power, in the notation that Chez Scheme would choose.
 (define (%add-decimal digits power)
   (let ([point
-         (do ([rest digits (%quotient rest 10)] [point power (+ point 1)]) ((= rest 0) point))])
+         (do ([rest digits (quotient rest 10)] [point power (+ point 1)]) ((= rest 0) point))])
     (cond [(<= 1 point 10)
            (%add-digits digits point)
            (%add-zeros power)

@@ -55,8 +55,8 @@
 (define (%look-up table code)
   (define (field index)
     (do ([i 0 (+ i 1)] [n 0 (+ (* n 256) (%byte-ref table (+ (* index 3) i)))]) ((= i 3) n)))
-  (let search ([low 0] [high (%quotient (%byte-count table) 6)])
-    (let ([middle (%quotient (+ low high) 2)])
+  (let search ([low 0] [high (quotient (%byte-count table) 6)])
+    (let ([middle (quotient (+ low high) 2)])
       (cond [(= middle low) (- (field (+ (* low 2) 1)) #x800000)]
             [(<= (field (* middle 2)) code) (search middle high)]
             [else (search low middle)]))))
@@ -141,10 +141,10 @@
 (define-inline (%encode code put)
   (let ([size (%encoded-size code)])
     (do ([mark (case size [(1) 0] [(2) #xc0] [(3) #xe0] [else #xf0]) #x80]
-         [unit (case size [(1) 1] [(2) #x40] [(3) #x1000] [else #x40000]) (%quotient unit 64)]
-         [rest code (%remainder rest unit)])
+         [unit (case size [(1) 1] [(2) #x40] [(3) #x1000] [else #x40000]) (quotient unit 64)]
+         [rest code (remainder rest unit)])
         ((= unit 0))
-      (put (+ mark (%quotient rest unit))))))
+      (put (+ mark (quotient rest unit))))))
 
 (define-inline (%continuation? byte) (<= #x80 byte #xbf))
 
@@ -194,9 +194,9 @@
          [count (%byte-count bytes)]
          [hash
           (do ([i 0 (+ i 1)]
-               [hash 0 (%remainder (+ (* hash 1000003) (%byte-ref bytes i)) 2147483647)])
+               [hash 0 (remainder (+ (* hash 1000003) (%byte-ref bytes i)) 2147483647)])
               ((>= i count) hash))])
-    (let probe ([slot (%remainder hash size)])
+    (let probe ([slot (remainder hash size)])
       (let ([known (vector-ref table slot)])
         (cond [(not known)
                (vector-set! table slot bytes)
@@ -211,4 +211,4 @@
                       (or (>= i count)
                           (and (= (%byte-ref known i) (%byte-ref bytes i)) (same? (+ i 1))))))
                known]
-              [else (probe (%remainder (+ slot 1) size))])))))
+              [else (probe (remainder (+ slot 1) size))])))))

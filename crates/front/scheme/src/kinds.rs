@@ -123,6 +123,8 @@ pub(crate) enum Sort {
     Fixnum,
     Flonum,
     Number,
+    /// Kinds do not tell whether a flonum is whole, so whoever demands this tests that too.
+    Integer,
     False,
     Boolean,
     Null,
@@ -145,6 +147,7 @@ impl Sort {
             Sort::Fixnum => (Kinds::FIXNUM, "an exact integer"),
             Sort::Flonum => (Kinds::FLONUM, "an inexact number"),
             Sort::Number => (Kinds::NUMBER, "a number"),
+            Sort::Integer => (Kinds::NUMBER, "an integer"),
             Sort::False => (Kinds::FALSE, "#f"),
             Sort::Boolean => (Kinds::BOOLEAN, "a boolean"),
             Sort::Null => (Kinds::NULL, "the empty list"),

@@ -18,9 +18,7 @@ pub(crate) enum Prim {
 
     Arithmetic(Operator),
     Compare(Cond),
-    Quotient,
-    Remainder,
-    Modulo,
+    Division(Division),
     Inexact,
     /// The integer part of a flonum, which must fit a fixnum.
     Truncate,
@@ -78,6 +76,14 @@ pub(crate) enum Operator {
     Divide,
 }
 
+/// Of integers, exact or not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Division {
+    Quotient,
+    Remainder,
+    Modulo,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Part {
     Car,
@@ -121,6 +127,7 @@ pub(crate) const ROUTINES: &[Routine] = {
         Routine("%begin-numeral", "numeral_begin", &[], Kinds::VOID),
         Routine("%add-digit", "numeral_add_digit", &[Fixnum, Boolean], Kinds::VOID),
         Routine("%end-numeral", "numeral_to_f64", &[Fixnum], Kinds::FLONUM),
+        Routine("%round", "f64_nearest", &[Flonum], Kinds::FLONUM),
         Routine("%sin", "host_sin", &[Flonum], Kinds::FLONUM),
         Routine("%cos", "host_cos", &[Flonum], Kinds::FLONUM),
         Routine("%tan", "host_tan", &[Flonum], Kinds::FLONUM),
@@ -165,6 +172,9 @@ impl Prim {
             "-" => (Arithmetic(Operator::Subtract), 2),
             "*" => (Arithmetic(Operator::Multiply), 2),
             "/" => (Arithmetic(Operator::Divide), 2),
+            "quotient" => (Division(self::Division::Quotient), 2),
+            "remainder" => (Division(self::Division::Remainder), 2),
+            "modulo" => (Division(self::Division::Modulo), 2),
             "=" => (Compare(Cond::Eq), 2),
             "<" => (Compare(Cond::Lt), 2),
             "<=" => (Compare(Cond::Le), 2),
@@ -193,9 +203,6 @@ impl Prim {
         Some(match name {
             "%expect-fixnum" => (Expect(Sort::Fixnum), 1),
             "%expect-number" => (Expect(Sort::Number), 1),
-            "%quotient" => (Quotient, 2),
-            "%remainder" => (Remainder, 2),
-            "%modulo" => (Modulo, 2),
             "%truncate" => (Truncate, 1),
             "%negate" => (Float(Opcode::FNeg), 1),
             "%abs" => (Float(Opcode::FAbs), 1),
@@ -233,13 +240,19 @@ impl Prim {
         })
     }
 
+    /// Whether it takes two numbers, and has one way for fixnums and another for flonums.
+    pub(crate) fn is_numeric(self) -> bool {
+        matches!(self, Prim::Arithmetic(_) | Prim::Division(_) | Prim::Compare(_))
+    }
+
     /// What an operand is checked to be.
     pub(crate) fn demands(self, operand: usize) -> Sort {
         use Prim::*;
         match (self, operand) {
             (Expect(sort), _) => sort,
             (Arithmetic(_) | Compare(_) | Inexact, _) => Sort::Number,
-            (Quotient | Remainder | Modulo | CodeChar | Allocate(_), _) => Sort::Fixnum,
+            (Division(_), _) => Sort::Integer,
+            (CodeChar | Allocate(_), _) => Sort::Fixnum,
             (Truncate | Float(_), _) => Sort::Flonum,
             (CharCode, _) => Sort::Char,
             (Get(_) | Put(_), 0) => Sort::Pair,
@@ -258,9 +271,7 @@ impl Prim {
         use Prim::*;
         match self {
             Eq | Eqv | Compare(_) => Kinds::BOOLEAN,
-            Quotient | Remainder | Modulo | Truncate | CharCode | Length(_) | Line | Who => {
-                Kinds::FIXNUM
-            }
+            Truncate | CharCode | Length(_) | Line | Who => Kinds::FIXNUM,
             Inexact | Float(_) => Kinds::FLONUM,
             CodeChar => Kinds::CHAR,
             Expect(_) | Put(_) | Link | SetElement(_) | Initialize | SetField(..) => Kinds::VOID,
@@ -275,6 +286,7 @@ impl Prim {
             Is(_)
             | Defined
             | Arithmetic(_)
+            | Division(_)
             | Get(_)
             | Element(Sequence::Vector)
             | Field(..)

@@ -50,6 +50,7 @@ public final class Native {
     public static native float f32_from_bits(int bits);
     public static native long f64_to_bits(double value);
     public static native double f64_from_bits(long bits);
+    public static native double f64_fmod(double dividend, double divisor);
     public static native int bits_length(long value);
 
     public static native int decimal_format(long value, byte[] text, int end);

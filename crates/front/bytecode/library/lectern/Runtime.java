@@ -170,17 +170,8 @@ public final class Runtime {
         return (float) doubleRemainder(a, b);
     }
 
-    /** Long division in binary, in which every step is exact. */
     static double doubleRemainder(double a, double b) {
-        double rest = Native.abs(a), unit = Native.abs(b), step = unit;
-        if (!(rest < Double.POSITIVE_INFINITY && unit > 0)) return Double.NaN;
-        if (rest < unit) return a;
-        while (step * 2 <= rest) step *= 2;
-        for (; step >= unit; step /= 2) {
-            if (rest >= step) rest -= step;
-            if (step == unit) break;
-        }
-        return a < 0 ? -rest : rest;
+        return Native.f64_fmod(a, b);
     }
 
     public static String nameOf(Object object) {

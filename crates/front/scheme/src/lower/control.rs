@@ -5,7 +5,6 @@ use lectern_ir::{Block, Edge, Opcode, Type};
 use lectern_source::with_stack;
 
 use super::Lowerer;
-use super::numbers::is_generic;
 use super::values::{Val, representation};
 use crate::kinds::{Kinds, Sort};
 use crate::primitives::Prim;
@@ -33,13 +32,7 @@ impl Lowerer<'_, '_> {
             (Op::Prim(Prim::Is(Sort::False)), &[operand], Goal::Test(yes, no)) => {
                 self.emit(operand, Goal::Test(no, yes))
             }
-            (Op::Prim(prim @ Prim::Compare(_)), &[left, right], Goal::Test(..))
-                if is_generic([left, right].map(|operand| self.flow.kinds(operand))) =>
-            {
-                let operands = [self.value(left), self.value(right)];
-                self.locate(self.program[expr].site);
-                self.generic(prim, operands, Kinds::BOOLEAN, goal);
-            }
+            (Op::Prim(_), _, Goal::Test(..)) if self.is_generic(expr) => self.generic(expr, goal),
             (Op::Prim(prim), ..) => {
                 let value = self.primitive(expr, prim, is_tail);
                 self.deliver(value, goal);

@@ -4,6 +4,7 @@ mod calls;
 mod checks;
 mod control;
 mod dispatch;
+mod generic;
 mod numbers;
 mod primitives;
 mod values;
@@ -65,7 +66,7 @@ enum Helper {
     Fail(&'static str),
     FailExpected(Sort),
     FailIndex,
-    /// The rarer cases of arithmetic or a comparison.
+    /// Arithmetic or a comparison, on any two values.
     Generic(Prim),
     Eqv,
     Char,

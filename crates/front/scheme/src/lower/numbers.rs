@@ -1,12 +1,11 @@
-//! Arithmetic on fixnums, on flonums, and on numbers that may be either.
+//! Arithmetic on fixnums, and on flonums.
 
 use lectern_ir::{Cond, Failure, Opcode, Type, Value};
 
-use super::control::Goal;
-use super::values::{SCALE, Val, representation};
-use super::{Helper, Lowerer};
+use super::Lowerer;
+use super::values::{SCALE, Val};
 use crate::kinds::{Kinds, Sort};
-use crate::primitives::{Operator, Prim};
+use crate::primitives::{Division, Operator, Prim};
 
 const OVERFLOW: &str = "the exact result does not fit a fixnum";
 const FRACTION: &str = "the exact result is not an integer; use an inexact operand or `quotient`";
@@ -15,54 +14,14 @@ const ZERO_DIVISOR: &str = "division by zero";
 /// Every integer up to this size is a flonum too.
 const EXACT_FLONUMS: u64 = 1 << 53;
 
-/// Whether operands may be two fixnums, and may also be not.
-pub(super) fn is_generic(operands: [Kinds; 2]) -> bool {
-    operands.iter().all(|kinds| kinds.meets(Kinds::FIXNUM))
-        && operands.iter().any(|kinds| kinds.meets(Kinds::FLONUM))
-}
-
 impl Lowerer<'_, '_> {
-    /// Arithmetic or a comparison, with its checks.
-    pub(super) fn numeric(&mut self, prim: Prim, operands: [Val; 2], kinds: Kinds) -> Val {
-        if is_generic(operands.map(|operand| operand.kinds)) {
-            return self.joined(kinds, |this, goal| this.generic(prim, operands, kinds, goal));
-        }
+    /// Arithmetic or a comparison that is not generic, with its checks.
+    pub(super) fn numeric(&mut self, prim: Prim, operands: [Val; 2]) -> Value {
         if operands.iter().any(|operand| operand.kinds.meets(Kinds::FLONUM)) {
-            return Val { ir: self.on_flonums(prim, operands), kinds };
+            return self.on_flonums(prim, operands);
         }
-        let operands = operands.map(|operand| self.demand(operand, Sort::Number));
-        Val { ir: self.on_fixnums(prim, operands), kinds }
-    }
-
-    /// Does the case of two fixnums in line, and calls a function for the rest.
-    pub(super) fn generic(&mut self, prim: Prim, operands: [Val; 2], kinds: Kinds, goal: Goal) {
-        let ty = representation(kinds);
-        let signature = (&[Type::I64, Type::Any, Type::Any][..], ty);
-        let function =
-            self.helper(Helper::Generic(prim), "on flonums", signature, |this, params| {
-                this.frame.given_site = Some(params[0]);
-                let ir = this.on_flonums(
-                    prim,
-                    [1, 2].map(|index| Val { ir: params[index], kinds: Kinds::ALL }),
-                );
-                this.deliver(Val { ir, kinds }, Goal::Return);
-            });
-        let slow = self.b.new_block();
-        for operand in operands.into_iter().filter(|operand| operand.kinds != Kinds::FIXNUM) {
-            let (is_fixnum, next) = (self.has_kind(operand, Kinds::FIXNUM), self.b.new_block());
-            self.b.branch(is_fixnum, next, slow);
-            self.b.switch_to(next);
-        }
-        let ir = self.on_fixnums(prim, operands);
-        self.deliver(Val { ir, kinds: kinds & !Kinds::FLONUM }, goal);
-        self.b.switch_to(slow);
-        let args = [
-            self.site(),
-            self.convert(operands[0], Type::Any),
-            self.convert(operands[1], Type::Any),
-        ];
-        let ir = self.b.call(function, &args);
-        self.deliver(Val { ir, kinds }, goal);
+        let operands = operands.map(|operand| self.demand(operand, prim.demands(0)));
+        self.on_fixnums(prim, operands)
     }
 
     /// The operands must be fixnums.
@@ -103,17 +62,17 @@ impl Lowerer<'_, '_> {
             let is_valid = self.b.compare(Cond::Ne, right, zero);
             self.check(is_valid, ZERO_DIVISOR);
         }
-        if let (Prim::Modulo, Some(divisor)) = (prim, positive)
+        if let (Prim::Division(Division::Modulo), Some(divisor)) = (prim, positive)
             && divisor.count_ones() == 1
         {
             let mask = self.b.int(Type::I64, divisor - (1 << SCALE));
             return self.b.binary(Opcode::And, left, mask);
         }
-        if prim != Prim::Quotient {
+        if prim != Prim::Division(Division::Quotient) {
             let remainder = self.b.binary(Opcode::Rem, left, right);
             match prim {
-                Prim::Remainder => return remainder,
-                Prim::Modulo => {
+                Prim::Division(Division::Remainder) => return remainder,
+                Prim::Division(Division::Modulo) => {
                     return self.with_sign_of_divisor(remainder, right, positive.is_some());
                 }
                 _ => {
@@ -150,9 +109,11 @@ impl Lowerer<'_, '_> {
         self.b.op(Opcode::Select, Type::I64, &[is_opposed, moved, remainder])
     }
 
-    fn on_flonums(&mut self, prim: Prim, operands: [Val; 2]) -> Value {
-        let [left, right] = operands.map(|operand| self.inexact(operand));
+    /// The operands must not both be fixnums.
+    pub(super) fn on_flonums(&mut self, prim: Prim, operands: [Val; 2]) -> Value {
+        let [left, right] = operands.map(|operand| self.inexact(operand, prim.demands(0)));
         let op = match prim {
+            Prim::Division(division) => return self.inexact_division(division, left, right),
             Prim::Compare(cond) => return self.compare_exactly(cond, operands, [left, right]),
             Prim::Arithmetic(Operator::Add) => Opcode::FAdd,
             Prim::Arithmetic(Operator::Subtract) => Opcode::FSub,
@@ -166,6 +127,18 @@ impl Lowerer<'_, '_> {
             self.check(is_valid, ZERO_DIVISOR);
         }
         self.b.binary(op, left, right)
+    }
+
+    fn inexact_division(&mut self, division: Division, left: Value, right: Value) -> Value {
+        let zero = self.b.f64(0.0);
+        let is_valid = self.b.compare(Cond::Ne, right, zero);
+        self.check(is_valid, ZERO_DIVISOR);
+        let routine = self.b.module.decls.routine(match division {
+            Division::Quotient => "f64_quotient",
+            Division::Remainder => "f64_remainder",
+            Division::Modulo => "f64_modulo",
+        });
+        self.b.call(routine, &[left, right])
     }
 
     /// A large fixnum may round to the flonum that it is compared with. Then both are integers.
@@ -212,8 +185,8 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    /// Checks that a value is a number, and gives it as an `f64`.
-    pub(super) fn inexact(&mut self, number: Val) -> Value {
+    /// Checks that a value is a number, or an integer, and gives it as an `f64`.
+    pub(super) fn inexact(&mut self, number: Val, sort: Sort) -> Value {
         let convert = |this: &mut Self, fixnum| {
             let integer = this.unscaled(fixnum, Type::I64);
             this.b.op(Opcode::IntToFloat, Type::F64, &[integer])
@@ -222,9 +195,15 @@ impl Lowerer<'_, '_> {
             let other = number.narrowed(!Kinds::FIXNUM);
             if !other.kinds.is_within(Kinds::FLONUM) {
                 let is_flonum = this.has_kind(other, Kinds::FLONUM);
-                this.check_sort(is_flonum, other, Sort::Number);
+                this.check_sort(is_flonum, other, sort);
             }
-            this.convert(other.narrowed(Kinds::FLONUM), Type::F64)
+            let flonum = this.convert(other.narrowed(Kinds::FLONUM), Type::F64);
+            if sort == Sort::Integer {
+                let routine = this.b.module.decls.routine("f64_is_whole");
+                let is_whole = this.b.call(routine, &[flonum]);
+                this.check_sort(is_whole, other, sort);
+            }
+            flonum
         })
     }
 }

@@ -5,7 +5,7 @@ use lectern_ir::{Args, Opcode, Type, Value};
 use super::calls::Vals;
 use super::values::{Val, representation};
 use super::{Class, Helper, Lowerer};
-use crate::kinds::Kinds;
+use crate::kinds::{Kinds, Sort};
 use crate::primitives::{Part, Prim, ROUTINES, Sequence, TABLES};
 use crate::program::{Expr, RecordType};
 
@@ -24,10 +24,13 @@ impl Lowerer<'_, '_> {
             };
             return Val { ir, kinds };
         }
+        if self.is_generic(expr) {
+            return self.joined(kinds, |this, goal| this.generic(expr, goal));
+        }
         let mut operands: Vals = parts.iter().map(|&part| self.value(part)).collect();
         self.locate(self.program[expr].site);
-        // Generic arithmetic leaves its checks to the slower path.
-        if !matches!(prim, Prim::Arithmetic(_) | Prim::Compare(_) | Prim::Inexact) {
+        // Arithmetic makes its checks as it tells fixnums from flonums.
+        if !(prim.is_numeric() || prim == Prim::Inexact) {
             for (index, operand) in operands.iter_mut().enumerate() {
                 *operand = self.demand(*operand, prim.demands(index));
             }
@@ -43,9 +46,7 @@ impl Lowerer<'_, '_> {
                 self.b.unreachable();
                 return Val::only(Kinds::NONE);
             }
-            (Prim::Arithmetic(_) | Prim::Compare(_), &[left, right]) => {
-                return self.numeric(prim, [left, right], kinds);
-            }
+            (_, &[left, right]) if prim.is_numeric() => self.numeric(prim, [left, right]),
             _ => self.operation(prim, &operands),
         };
         Val { ir, kinds }
@@ -56,10 +57,7 @@ impl Lowerer<'_, '_> {
         match (prim, operands) {
             (Prim::Is(sort), &[value]) => self.is(value, sort),
             (Prim::Eq | Prim::Eqv, &[left, right]) => self.same(left, right, prim == Prim::Eqv),
-            (Prim::Quotient | Prim::Remainder | Prim::Modulo, &[left, right]) => {
-                self.on_fixnums(prim, [left, right])
-            }
-            (Prim::Inexact, &[number]) => self.inexact(number),
+            (Prim::Inexact, &[number]) => self.inexact(number, Sort::Number),
             (Prim::Truncate, &[number]) => {
                 let number = self.convert(number, Type::F64);
                 let integer = self.b.op(Opcode::FloatToInt, Type::I64, &[number]);

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::Flow;
 use super::graph::{Action, Callee, Cell, Event, Fact, Graph, Slot};
-use crate::kinds::Kinds;
+use crate::kinds::{Kinds, Sort};
 use crate::primitives::{Part, Prim, Sequence};
 use crate::program::{Expr, Lambda, Op, Program, RecordType, Role, Var};
 
@@ -178,11 +178,11 @@ impl Analysis<'_, '_> {
 
     fn primitive(&mut self, prim: Prim, operands: &[Slot]) -> Slot {
         for (index, &operand) in operands.iter().enumerate() {
-            self.graph.link(
-                operand,
-                prim.demands(index).other_kinds(),
-                Action::Observe(self.culprits),
-            );
+            let wrong = match prim.demands(index) {
+                Sort::Integer => !Kinds::FIXNUM,
+                sort => sort.other_kinds(),
+            };
+            self.graph.link(operand, wrong, Action::Observe(self.culprits));
         }
         let gives = |kind: Kinds, slot: Slot| Action::Yield(slot, kind.index() as u8);
         let cell = |part| if part == Part::Car { Cell::Car } else { Cell::Cdr };
@@ -192,7 +192,7 @@ impl Analysis<'_, '_> {
                 self.graph.link(operand, sort.other_kinds(), gives(Kinds::FALSE, result));
                 return result;
             }
-            (Prim::Arithmetic(_), &[left, right]) => {
+            (Prim::Arithmetic(_) | Prim::Division(_), &[left, right]) => {
                 let result = self.graph.slot(Kinds::NONE);
                 for (one, other) in [(left, right), (right, left)] {
                     self.graph.link(one, Kinds::FIXNUM, Action::BothFixnums(other, result));
