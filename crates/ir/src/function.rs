@@ -359,6 +359,12 @@ impl Function {
         end
     }
 
+    /// Gives back the tables' spare room, which is a third of a large program's memory.
+    pub fn trim(&mut self) {
+        self.values.shrink_to_fit();
+        self.blocks.shrink_to_fit();
+    }
+
     /// For a pass that has itself unlisted what it replaced or removed, and resolved every use in
     /// the blocks that the entry reaches.
     pub fn declare_swept(&mut self) {

@@ -59,24 +59,31 @@ impl Copier {
         self.twins.clear();
     }
 
-    /// Closes the innermost loops for which there is a plan, and gives the plans.
+    /// Closes the loops for which there is a plan, but none within another, and gives the plans.
     pub(crate) fn close_loops<P>(
         &mut self,
         function: &mut Function,
         graph: &Graph,
         plan: impl Fn(&Function, Loop) -> Option<P>,
     ) -> Vec<P> {
-        let is_chosen = |&this: &Loop| {
+        let is_chosen = |this: Loop| {
             let blocks = graph.loops.blocks(this);
-            graph.loops.all[this].is_innermost
-                && !function[blocks[0]].is_rare
+            !function[blocks[0]].is_rare
+                && plan(function, this).is_some()
                 && blocks.iter().all(|&block| {
                     ending(function, block).op != Opcode::Try
                         || graph.loops.contains(this, function[block].edges[0].target)
                 })
-                && plan(function, this).is_some()
         };
-        let mut chosen: Vec<Loop> = graph.loops.all.keys().filter(is_chosen).collect();
+        let (mut chosen, mut is_taken) = (vec![], SecondaryMap::<Loop, bool>::new());
+        for (this, data) in graph.loops.all.iter().rev() {
+            let is_within = data.parent.is_some_and(|parent| is_taken[parent]);
+            if is_within || is_chosen(this) {
+                is_taken[this] = true;
+                chosen.extend((!is_within).then_some(this));
+            }
+        }
+        chosen.reverse();
         if !chosen.is_empty() {
             self.close(function, graph, chosen.iter().map(|&this| graph.loops.blocks(this)));
         }

@@ -85,6 +85,13 @@ pub(crate) fn local_of(function: &Function, value: Value) -> Option<Local> {
     (function[value].op == Opcode::Local).then(|| function[value].handle())
 }
 
+/// The reference of which a condition asks whether it is null, or whether it is not.
+pub(crate) fn compared_with_null(function: &Function, condition: Value) -> Option<Value> {
+    let Inst { op: Opcode::Cmp, args, .. } = &function[condition] else { return None };
+    let is_reference = matches!(function[args[0]].ty, Type::Ref(_));
+    (is_reference && function.bits_of(args[1]) == Some(0)).then_some(args[0])
+}
+
 /// What a value of an edge's target stands for on that edge: an argument, or else itself.
 pub(crate) fn passed(function: &Function, edge: &Edge, value: Value) -> Value {
     if function[value].op != Opcode::Param || function[value].block != edge.target {

@@ -2,16 +2,22 @@
 //!
 //! What cannot fail moves from anywhere. A check, or an instruction that may rely on one, moves
 //! only from the loop's *opening*: the code that the first round is sure to reach, with nothing
-//! before it that could end the program, leave the loop or show that it ran.
+//! before it that could end the program, leave the loop or show that it ran. A field of an object
+//! cannot fail if its reference is known before the loop not to be null.
 
 use lectern_ir::analysis::Loop;
-use lectern_ir::{Block, Flags, Function, Inst, Opcode, ShapeKind, Type, Value};
+use lectern_ir::{Block, Cond, Flags, Function, Inst, Opcode, ShapeKind, Stage, Type, Value};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use crate::edit::insert_at_end;
+use crate::edit::{compared_with_null, insert_at_end};
+use crate::graph::Graph;
 use crate::memory::{Access, Root, Zones};
 use crate::nest::{self, LoopWrites, is_invariant};
 use crate::number::is_pinned;
 use crate::pipeline::{Context, FunctionPass};
+
+const MOST_WITNESSES: usize = 8;
 
 #[derive(Default)]
 pub(crate) struct Hoist {
@@ -19,6 +25,8 @@ pub(crate) struct Hoist {
     hoisted: Vec<Value>,
     /// What the opening has written so far; none once it is over.
     opening: Option<Zones>,
+    /// For each reference, the first few blocks by the end of which it is known not to be null.
+    present: FxHashMap<Value, SmallVec<[Block; MOST_WITNESSES]>>,
 }
 
 impl FunctionPass for Hoist {
@@ -26,6 +34,7 @@ impl FunctionPass for Hoist {
         if !nest::require_preheaders(function, cx.graph) {
             return;
         }
+        self.find_present(function, cx.graph);
         for this in nest::low_loops(cx.graph) {
             self.writes.collect(function, this, cx);
             self.opening = Some(Zones::NONE);
@@ -51,6 +60,33 @@ impl FunctionPass for Hoist {
 }
 
 impl Hoist {
+    fn find_present(&mut self, function: &Function, graph: &Graph) {
+        self.present.clear();
+        for &block in graph.cfg.order.iter().filter(|_| function.stage == Stage::Typed) {
+            let tested = graph.entry_condition(function, block).and_then(|(condition, holds)| {
+                let reference = compared_with_null(function, condition)?;
+                (holds == (function[condition].cond() == Cond::Ne)).then_some(reference)
+            });
+            let used = function[block]
+                .insts
+                .iter()
+                .filter_map(|&inst| object_of(function, &function[inst]));
+            tested.into_iter().chain(used).for_each(|object| self.note_present(object, block));
+        }
+    }
+
+    fn note_present(&mut self, object: Value, block: Block) {
+        let blocks = self.present.entry(object).or_default();
+        if blocks.len() < MOST_WITNESSES && blocks.last() != Some(&block) {
+            blocks.push(block);
+        }
+    }
+
+    fn is_present(&self, object: Value, at: Block, graph: &Graph) -> bool {
+        let mut witnesses = self.present.get(&object).into_iter().flatten();
+        witnesses.any(|&block| graph.dominators.dominates(block, at))
+    }
+
     fn hoist_from(
         &mut self,
         function: &mut Function,
@@ -65,8 +101,11 @@ impl Hoist {
             let inst = &function[value];
             let opening = self.opening.filter(|_| is_sure);
             if inst.args.iter().all(|&arg| is_invariant(function, cx.graph, this, arg))
-                && self.may_move(function, inst, opening, cx)
+                && self.may_move(function, inst, opening, preheader, cx)
             {
+                if let Some(object) = object_of(function, inst) {
+                    self.note_present(object, preheader);
+                }
                 function[value].block = preheader;
                 self.hoisted.push(value);
                 return false;
@@ -88,11 +127,17 @@ impl Hoist {
         function: &Function,
         inst: &Inst,
         opening: Option<Zones>,
+        preheader: Block,
         cx: &Context,
     ) -> bool {
         match inst.op {
             op if op.has(Flags::PURE) => !is_pinned(function, inst),
-            op if op.has(Flags::GUARDED) => opening.is_some() || cannot_fail(function, inst, cx),
+            op if op.has(Flags::GUARDED) => {
+                opening.is_some()
+                    || cannot_fail(function, inst, cx)
+                    || object_of(function, inst)
+                        .is_some_and(|object| self.is_present(object, preheader, cx.graph))
+            }
             op if op.has(Flags::CHECKS) => {
                 opening.is_some_and(|written| !written.meets(cx.effects.exposed_by(function, inst)))
             }
@@ -104,6 +149,12 @@ impl Hoist {
             _ => false,
         }
     }
+}
+
+/// The reference that an instruction looks into, if all that it relies on is that this is not null.
+fn object_of(function: &Function, inst: &Inst) -> Option<Value> {
+    let looks_inside = matches!(inst.op, Opcode::Field | Opcode::Length | Opcode::View);
+    looks_inside.then(|| inst.args[0]).filter(|&whole| matches!(function[whole].ty, Type::Ref(_)))
 }
 
 /// Any place that has been computed can be read, but a reference in a local that has not been

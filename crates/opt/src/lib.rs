@@ -1,5 +1,6 @@
 //! The optimizer. The pipeline is the tables below; [`pipeline`] runs them.
 
+mod brackets;
 mod bulk;
 mod carry;
 mod cases;
@@ -75,7 +76,7 @@ const OPTIMIZE: &[Pass] = &[
     Pass::function::<unswitch::Unswitch>("unswitch-loops")
         .unless_read()
         .unless_cold()
-        .then(&[NUMBER, CLEAN_FLOW, ROTATE, HOIST]),
+        .then(&[NUMBER, CLEAN_FLOW, ROTATE, HOIST, NUMBER]),
     Pass::function::<registers::KeepInRegisters>("keep-in-registers")
         .unless_cold()
         .then(&[PROMOTE]),
@@ -89,6 +90,10 @@ const OPTIMIZE: &[Pass] = &[
     DEAD_CODE,
     CLEAN_FLOW,
     Pass::function::<cases::FormSwitches>("form-switches").unless_cold().then(&[DEAD_CODE]),
+    Pass::function::<brackets::MergeBounds>("merge-bounds")
+        .unless_cold()
+        .unless_read()
+        .then(&[SIMPLIFY, DEAD_CODE, CLEAN_FLOW]),
     Pass::function::<select::IfConvert>("if-convert").unless_cold().then(&[SIMPLIFY, CLEAN_FLOW]),
     Pass::function::<sink::SinkAllocations>("sink-allocations").unless_cold(),
     Pass::module("tabulate-switches", tables::run),

@@ -26,7 +26,11 @@ impl FunctionPass for PeelLoops {
             return;
         }
         let graph = &*cx.graph;
-        let plan = |function: &Function, this| Some((this, rounds(function, graph, this)?));
+        let plan = |function: &Function, this: Loop| {
+            graph.loops.all[this]
+                .is_innermost
+                .then(|| Some((this, rounds(function, graph, this)?)))?
+        };
         let plans = self.copier.close_loops(function, graph, plan);
         for &(this, rounds) in &plans {
             let blocks = graph.loops.blocks(this);

@@ -241,6 +241,7 @@ impl Worker {
                 self.instances.run(pass, function, &mut cx, timings);
             }
         });
+        function.trim();
         notes.pass = outer;
     }
 }

@@ -148,6 +148,19 @@ pub(crate) fn wrap_in_loop(
     (header, added)
 }
 
+/// What followed a call now comes before it. So those lines are no places to stop, and the variables
+/// that they set would show partial results.
+pub(crate) fn forget_what_follows(function: &mut Function, call: Value) {
+    let insts = function[function[call].block].insts.iter().copied();
+    for inst in insts.skip_while(|&inst| inst != call).collect::<Vec<_>>() {
+        if function[inst].mark().is_some() {
+            function.remove(inst);
+        } else if function[inst].op == Opcode::Bind {
+            function[inst].args.clear();
+        }
+    }
+}
+
 fn make_loop(function: &mut Function, sites: &[Site], cx: &mut Context) {
     let step = sites.iter().find_map(|site| site.step).map(|(step, _)| function[step].clone());
     let neutral =
@@ -170,14 +183,7 @@ fn make_loop(function: &mut Function, sites: &[Site], cx: &mut Context) {
             }
             _ => args.extend(accumulator.map(|(_, total)| total)),
         }
-        // A variable that was bound to the result would now show a partial one.
-        let later: Args =
-            function[block].insts.iter().copied().skip_while(|&inst| inst != call).collect();
-        for inst in later {
-            if function[inst].op == Opcode::Bind {
-                function[inst].args.clear();
-            }
-        }
+        forget_what_follows(function, call);
         args.extend(
             countdown.map(|(failure, left)| count_frame(function, call, left, failure, cx)),
         );

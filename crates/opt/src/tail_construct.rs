@@ -6,7 +6,7 @@ use lectern_ir::{Args, Block, Cond, Edge, Field, Flags, Function, Inst, Opcode, 
 
 use crate::edit::{Emitter, ending, jump};
 use crate::pipeline::{Context, FunctionPass};
-use crate::tail::{count_frame, has_base_case, returned, wrap_in_loop};
+use crate::tail::{count_frame, forget_what_follows, has_base_case, returned, wrap_in_loop};
 
 /// The most instructions between a call and the return.
 const LONGEST_CONSTRUCTION: usize = 64;
@@ -130,6 +130,7 @@ fn go_round(function: &mut Function, site: &Site, header: Block, progress: Progr
     function[block].insts.pop();
     function.remove(site.call);
     function.remove(site.store);
+    forget_what_follows(function, site.call);
     let count = |failure| count_frame(function, site.call, progress.frames, failure, cx);
     let frames = cx.decls.on_stack_overflow.map_or(progress.frames, count);
     let [first, later] = fork(function, block, site.call, progress);

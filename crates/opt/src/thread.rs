@@ -1,6 +1,6 @@
 //! Jump threading. Where an edge passes a constant that decides the branch at its target, as after
 //! `a && b` or an inlined predicate, the edge gets its own copy of the target with that branch
-//! decided.
+//! decided. An edge that passes a comparison gets a copy too, which can jump on the flags.
 
 use lectern_ir::{Block, Edge, Function, Opcode, Value, eval};
 
@@ -14,8 +14,8 @@ const MOST_INSTS: usize = 4;
 #[derive(Default)]
 pub(crate) struct ThreadJumps {
     joins: Vec<Block>,
-    /// Edges, each with the edge of its target that it leads on to.
-    threads: Vec<(Block, usize, usize)>,
+    /// Edges, each with the edge of its target that it leads on to, if that is known.
+    threads: Vec<(Block, usize, Option<usize>)>,
     copier: Copier,
 }
 
@@ -32,8 +32,13 @@ impl FunctionPass for ThreadJumps {
             }
             let before = self.threads.len();
             self.threads.extend(preds.iter().filter_map(|&(pred, edge)| {
-                let truth = outcome(function, &function[pred].edges[edge as usize])?;
-                Some((pred, edge as usize, usize::from(!truth)))
+                let truth = outcome(function, &function[pred].edges[edge as usize]);
+                let taken = truth.map(|truth| usize::from(!truth));
+                (taken.is_some() || passes_comparison(function, pred)).then_some((
+                    pred,
+                    edge as usize,
+                    taken,
+                ))
             }));
             if self.threads.len() > before && size(function, &[block]) <= MOST_INSTS {
                 self.joins.push(block);
@@ -51,14 +56,28 @@ impl FunctionPass for ThreadJumps {
             let join = function[pred].edges[edge].target;
             if self.copier.is_closed(join) {
                 let copy = self.copier.duplicate(function, &[join], false);
-                function.redirect(copy, function[copy].edges[taken].clone());
+                if let Some(taken) = taken {
+                    function.redirect(copy, function[copy].edges[taken].clone());
+                }
                 function[pred].edges[edge].target = copy;
-                let text = || "one way into this branch decides it, and now skips it".into();
-                cx.notes.add(function, ending(function, join).pos, text);
+                cx.notes.add(function, ending(function, join).pos, || match taken {
+                    Some(_) => "one way into this branch decides it, and now skips it".into(),
+                    None => "one way into this branch now branches on its own comparison".into(),
+                });
             }
         }
         cx.graph.invalidate();
         cx.request_follow_up();
+    }
+}
+
+/// Whether a block makes a comparison, and jumps to one that only branches on it.
+fn passes_comparison(function: &Function, block: Block) -> bool {
+    let [edge] = &function[block].edges[..] else { return false };
+    let branch = ending(function, edge.target);
+    branch.op == Opcode::Branch && size(function, &[edge.target]) == 1 && {
+        let condition = passed(function, edge, branch.args[0]);
+        condition != branch.args[0] && matches!(function[condition].op, Opcode::Cmp | Opcode::FCmp)
     }
 }
 

@@ -3,10 +3,10 @@
 
 use lectern_ir::Cond::Ne;
 use lectern_ir::analysis::Loop;
-use lectern_ir::{Block, Function, Inst, Opcode, Type};
+use lectern_ir::{Function, Opcode, Type, Value};
 
 use crate::copy::Copier;
-use crate::edit::{Emitter, ending, insert_at_end, size};
+use crate::edit::{Emitter, compared_with_null, ending, insert_at_end, size};
 use crate::graph::Graph;
 use crate::nest::{self, is_invariant};
 use crate::pipeline::{Context, FunctionPass};
@@ -32,15 +32,14 @@ impl FunctionPass for Unswitch {
             let fallback = self.copier.fallback(function, graph.loops.blocks(*this));
             let (block, mut insts) = (nest::preheader(graph, *this), vec![]);
             let mut conditions = vec![];
-            for branch in tests.iter().map(|&test| function.terminator(test)).collect::<Vec<_>>() {
-                let (test, pos) =
-                    (function[function[branch].args[0]].clone(), function[branch].pos);
-                let (out, tested) =
-                    (&mut Emitter { function, block, pos, insts: &mut insts }, test.args[0]);
-                conditions.push(build!(out, Type::Bool, (Cmp<Ne> tested [test.args[1]])));
-                function[branch].args[0] = function.number(Type::Bool, (test.cond() == Ne).into());
-                cx.notes
-                    .add(function, pos, || "this test is now made once, before its loop".into());
+            for (user, reference) in tests.iter().copied() {
+                let (pos, null) = (function[user].pos, function.number(function[reference].ty, 0));
+                let out = &mut Emitter { function, block, pos, insts: &mut insts };
+                conditions.push(build!(out, Type::Bool, (Cmp<Ne> reference null)));
+                let holds = function[function[user].args[0]].cond() == Ne;
+                function[user].args[0] = function.number(Type::Bool, holds.into());
+                let text = || "this test is now made once, before its loop".into();
+                cx.notes.add(function, pos, text);
             }
             insert_at_end(function, block, &mut insts);
             nest::guard(function, graph, *this, &conditions, fallback);
@@ -52,17 +51,34 @@ impl FunctionPass for Unswitch {
     }
 }
 
-/// The blocks that choose, within the loop, by whether an invariant is null.
-fn null_tests(function: &Function, graph: &Graph, this: Loop) -> Option<(Loop, Vec<Block>)> {
-    let blocks = graph.loops.blocks(this);
-    let is_null_test = |&block: &Block| {
-        let Inst { op: Opcode::Branch, args, .. } = ending(function, block) else { return false };
-        let Inst { op: Opcode::Cmp, args, .. } = &function[args[0]] else { return false };
-        matches!(function[args[0]].ty, Type::Ref(_))
-            && function.bits_of(args[1]) == Some(0)
-            && is_invariant(function, graph, this, args[0])
-            && !graph.leaves(function, this, block)
-    };
-    let tests: Vec<Block> = blocks.iter().copied().filter(is_null_test).collect();
-    (!tests.is_empty() && size(function, blocks) <= MOST_INSTS).then_some((this, tests))
+/// The branches and checks that ask whether an invariant is null, each with that invariant. None if
+/// no such branch stays in the loop, or if an inner loop asks about a reference of its own.
+fn null_tests(
+    function: &Function,
+    graph: &Graph,
+    this: Loop,
+) -> Option<(Loop, Vec<(Value, Value)>)> {
+    let blocks = Some(graph.loops.blocks(this)).filter(|blocks| blocks.len() <= MOST_INSTS)?;
+    let mut tests = vec![];
+    for &block in blocks.iter().filter(|&&block| ending(function, block).op == Opcode::Branch) {
+        let (branch, inner) = (function.terminator(block), graph.loops.of(block)?);
+        match null_tested(function, branch).filter(|_| !graph.leaves(function, inner, block)) {
+            Some(it) if is_invariant(function, graph, this, it) => tests.push((branch, it)),
+            Some(it) if is_invariant(function, graph, inner, it) => return None,
+            _ => {}
+        }
+    }
+    if tests.is_empty() || size(function, blocks) > MOST_INSTS {
+        return None;
+    }
+    let insts = blocks.iter().flat_map(|&block| &function[block].insts).copied();
+    tests.extend(insts.filter(|&inst| function[inst].op == Opcode::Check).filter_map(|check| {
+        let reference = null_tested(function, check)?;
+        is_invariant(function, graph, this, reference).then_some((check, reference))
+    }));
+    Some((this, tests))
+}
+
+fn null_tested(function: &Function, user: Value) -> Option<Value> {
+    compared_with_null(function, function[user].args[0])
 }

@@ -37,7 +37,9 @@ impl FunctionPass for VersionLoops {
             return;
         }
         let graph = &*cx.graph;
-        let plan = |function: &Function, this| Plan::new(function, graph, this);
+        let plan = |function: &Function, this: Loop| {
+            graph.loops.all[this].is_innermost.then(|| Plan::new(function, graph, this))?
+        };
         let plans = self.copier.close_loops(function, graph, plan);
         for plan in &plans {
             let fallback = self.copier.fallback(function, graph.loops.blocks(plan.this));

@@ -189,6 +189,7 @@ impl Target for X64 {
     fn is_free_conversion(function: &Function, value: Value) -> bool {
         match &function[value] {
             ir::Inst { op: Opcode::Zext, .. } => true,
+            ir::Inst { op: Opcode::Trunc, args, .. } => has_no_upper_half(function, args[0]),
             ir::Inst { op: Opcode::Bitcast, ty, args, .. } => {
                 !ty.is_float() && !function[args[0]].ty.is_float()
             }
@@ -219,6 +220,16 @@ pub(crate) fn is_immediate(constant: &ir::Inst) -> bool {
     match constant.op {
         Opcode::Const => !constant.ty.is_float() && i32::try_from(constant.imm).is_ok(),
         op => op.has(Flags::CONSTANT) && op != Opcode::Local,
+    }
+}
+
+fn has_no_upper_half(function: &Function, wide: Value) -> bool {
+    let ir::Inst { op, args, .. } = &function[wide];
+    match op {
+        Opcode::Shr => function.bits_of(args[1]).is_some_and(|count| count & 32 != 0),
+        Opcode::And => function.bits_of(args[1]).is_some_and(|mask| u32::try_from(mask).is_ok()),
+        Opcode::UMulHigh => function[args[0]].op == Opcode::Zext,
+        _ => false,
     }
 }
 

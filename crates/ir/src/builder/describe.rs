@@ -24,14 +24,6 @@ impl Builder<'_> {
         }
     }
 
-    /// For a language with no declarations, where any assignment may be a variable's first.
-    pub fn declare_again(&mut self, place: Value) {
-        let local = self.body()[place].handle();
-        if self.body().locals[local].debug.ty.is_some() {
-            self.emit(Inst::new(Opcode::Bind, Type::Void, &[]).with_handle(local));
-        }
-    }
-
     /// Keeps a copy of a value that no local holds, as a constant for a debugger alone.
     pub fn show_value(&mut self, name: &str, ty: Option<SourceType>, value: Value) {
         if ty.is_some() {

@@ -66,6 +66,7 @@ impl<'m> Builder<'m> {
         if self.module.decls.debug.is_wanted {
             body.drop_repeated_marks();
         }
+        body.trim();
         let id = body.id;
         self.module.bodies[id] = Some(body);
         self.module.under_way = self.open.last().map(|outer| outer.body.id);

@@ -3,6 +3,7 @@
 //! The functions go in *waves* by their height in the call graph. Those of one wave copy only from
 //! earlier waves, or from snapshots of their own recursion, so they can be worked on in parallel.
 
+mod guard;
 mod policy;
 mod splice;
 
@@ -25,8 +26,12 @@ pub(crate) fn run(module: &mut Module, session: &mut Session) {
     for wave in waves(&calls, module) {
         let mut bodies: Vec<Function> =
             wave.iter().flat_map(|&id| module.bodies[id].take()).collect();
-        let recursive = bodies.iter().filter(|body| policy.may_unroll(body.id));
-        let snapshots: Vec<Function> = recursive.cloned().collect();
+        let snapshot = |body: &Function| match body.id {
+            id if policy.may_unroll(id) => Some(body.clone()),
+            id if policy.may_guard(id) => guard::guard_of(body, &module.decls),
+            _ => None,
+        };
+        let snapshots: Vec<Function> = bodies.iter().filter_map(snapshot).collect();
         let nested = session.nested(&untimed);
         let inliner = Inliner { module, snapshots: &snapshots, policy: &policy, session: &nested };
         let results = parallel::map_bodies(bodies.iter_mut().collect(), |scratch, body| {
@@ -146,8 +151,13 @@ impl Inliner<'_> {
         let mut sites = vec![];
         for (call, callee) in candidates {
             let (name, block) = (&self.module.decls.functions[callee.id].name, caller[call].block);
-            let verdict =
-                self.policy.judge(caller, call, callee.id, graph.loops.depth(block), budget);
+            let depth = graph.loops.depth(block);
+            let is_guard =
+                self.module.bodies[callee.id].is_none() && !self.policy.may_unroll(callee.id);
+            let verdict = match is_guard {
+                true => self.policy.judge_guard(caller, call, callee.id, depth, round),
+                false => self.policy.judge(caller, call, callee.id, depth, budget),
+            };
             if verdict.is_ok() {
                 let guard =
                     graph.cfg.protector(caller, block).map(|block| caller.terminator(block));

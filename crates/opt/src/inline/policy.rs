@@ -72,6 +72,7 @@ struct Standing {
     profile: Profile,
     component: usize,
     callers: usize,
+    self_calls: usize,
     /// It is called from a loop or a recursion, directly or not.
     is_warm: bool,
     never_inline: bool,
@@ -110,6 +111,7 @@ impl<'a> Policy<'a> {
                     calls.is_recursive(id) || calls.escapes(id) || !is_whole_program;
                 for callee in calls.callees(id) {
                     functions[callee].callers += 1;
+                    functions[callee].self_calls += usize::from(callee == id);
                     functions[callee].is_warm |= functions[id].is_warm;
                 }
             }
@@ -125,6 +127,27 @@ impl<'a> Policy<'a> {
     /// Whether a function may be inlined into its own recursion.
     pub(super) fn may_unroll(&self, id: FuncId) -> bool {
         self.calls.is_recursive(id) && self.functions[id].profile.size <= RECURSIVE
+    }
+
+    /// Whether the test for a recursion's base case may be inlined into it.
+    pub(super) fn may_guard(&self, id: FuncId) -> bool {
+        self.calls.is_recursive(id) && !self.functions[id].never_inline && !self.for_reader
+    }
+
+    /// The same for one call. The test would seldom hold in a recursion that does not fork.
+    pub(super) fn judge_guard(
+        &self,
+        caller: &Function,
+        call: Value,
+        id: FuncId,
+        loop_depth: u32,
+        round: usize,
+    ) -> Result<&'static str, &'static str> {
+        let forks = || loop_depth > 0 || self.functions[id].self_calls > 1;
+        match round == 0 && caller.id == id && caller[call].op == Opcode::Call && forks() {
+            true => Ok("only its test for the base case, which ends many calls"),
+            false => Err("it is recursive, and too big"),
+        }
     }
 
     /// Whether another round could find anything new after these callees are inlined.

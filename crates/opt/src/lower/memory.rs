@@ -8,7 +8,7 @@ use super::{Lowering, first_part};
 /// Up to this many scalars are copied one by one, and this many bytes cleared, without a call.
 const INLINE_COPY_PARTS: usize = 8;
 const INLINE_CLEAR_BYTES: u64 = 128;
-/// Aggregates with more parts, but no pointers, are copied word by word up to these sizes.
+/// Aggregates with more parts or tiny ones, but no pointers, are copied word by word up to these sizes.
 const INLINE_COPY_BYTES: i64 = 96;
 const INLINE_SLICE_BYTES: i64 = 40;
 
@@ -185,7 +185,12 @@ impl Lowering<'_> {
         let types = &self.decls.types;
         let (target, source, count) = (self.get(to), self.get(from), self.count(to));
         let mut parts = vec![];
-        if self.new.bits_of(count) == Some(1) && list_parts(types, shape, 0, &mut parts, 0) {
+        if self.new.bits_of(count) == Some(1)
+            && list_parts(types, shape, 0, &mut parts, 0)
+            && (types.size_of(shape) < 8
+                || types.size_of(shape) >= 4 * parts.len() as u64
+                || types.holds_traced(shape))
+        {
             // All are read before any is written, since the two may overlap.
             let values: Vec<Value> =
                 parts.iter().map(|&(part, at)| self.read(part, source, at)).collect();
@@ -198,7 +203,7 @@ impl Lowering<'_> {
         let bytes = self.scale(count, shape);
         let is_slice = matches!(self.old[to].ty, Type::Slice(_));
         let most = if is_slice { INLINE_SLICE_BYTES } else { INLINE_COPY_BYTES };
-        if let Some(bytes) = self.new.bits_of(bytes).filter(|bytes| (9..=most).contains(bytes))
+        if let Some(bytes) = self.new.bits_of(bytes).filter(|bytes| (8..=most).contains(bytes))
             && !types.holds_traced(shape)
         {
             return self.copy_words(target, source, bytes, is_slice);

@@ -131,6 +131,7 @@ rules! {
         select_or: b, 1, y if ty == Bool => (Or b y);
         select_negation: b, 0, 1 if ty == Bool => (Xor b 1);
         select_bit: b, 1, 0 if ty.is_int() => (Zext b);
+        select_inverse_bit: b, 0, 1 if ty.is_int() => [inverse_bit(out, b, ty)];
         select_count: b, (Add x 1), y if x == y => (Add x (Zext b));
     }
 
@@ -152,6 +153,11 @@ rules! {
         offset_zero: base, 0 if out.ty(base) == Addr => base;
         offset_offset: (Offset base [a]), [b] => (Offset base {a.wrapping_add(b)});
     }
+}
+
+fn inverse_bit(out: &mut Emitter, flag: Value, ty: Type) -> Value {
+    let inverse = super::build!(out, Bool, (Xor flag 1));
+    super::build!(out, ty, (Zext inverse))
 }
 
 fn is_power_of_two(bits: i64) -> bool {

@@ -36,6 +36,8 @@ struct Traffic {
     calls: f32,
     /// The calls that may move its object, so that it must be in the frame whatever its register.
     collections: f32,
+    /// Whether it is used anywhere but just after its definition. If not, a spill frees no register.
+    lasts: bool,
 }
 
 /// What each virtual register would like of its colour.
@@ -74,7 +76,7 @@ impl Wishes {
 
     /// The stores and loads that a callee-saved register would spare it.
     pub(super) fn cost_of_saving(&self, vreg: VReg) -> f32 {
-        let Traffic { definitions, uses, calls, collections } = self.traffic[vreg];
+        let Traffic { definitions, uses, calls, collections, .. } = self.traffic[vreg];
         if calls <= collections { 0.0 } else { calls.min(definitions) + calls.min(uses) }
     }
 }
@@ -172,7 +174,10 @@ impl Allocator {
         self.wishes.found.clear();
         self.wishes.count = code.vregs.len();
         for (block, data) in &code.blocks {
+            let mut newest = None;
             for inst in code.insts_of(block) {
+                // What a move joins may be merged with a longer range.
+                let is_move = matches!(inst.op, Op::Move);
                 for &operand in code.operands_of(inst) {
                     // An instruction that can read the slot itself needs no load of its own.
                     let (vreg, share) = match operand {
@@ -182,20 +187,23 @@ impl Allocator {
                         _ => continue,
                     };
                     self.wishes.traffic[vreg].uses += data.frequency * share;
+                    self.wishes.traffic[vreg].lasts |= is_move || newest != Some(vreg);
                 }
                 if let Some(result) =
                     inst.result.filter(|&result| code.vregs[result].constant.is_none())
                 {
                     self.wishes.traffic[result].definitions += data.frequency;
                 }
+                newest = inst.result.filter(|_| matches!(inst.op, Op::Target(_)));
                 self.note_hints(code, inst, registers, data.frequency);
             }
         }
         for ((vreg, data), node) in code.vregs.iter().zip(&mut self.graph.nodes) {
-            let Traffic { definitions, uses, .. } = self.wishes.traffic[vreg];
+            let Traffic { definitions, uses, lasts, .. } = self.wishes.traffic[vreg];
             node.spill_cost = match data.constant {
                 _ if data.is_carrier => f32::INFINITY,
                 Some(_) => uses / 2.0,
+                None if !lasts && !self.coloring.exercise.is_by_the_book => f32::INFINITY,
                 None => definitions + uses,
             };
         }

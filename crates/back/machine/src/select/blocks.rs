@@ -11,6 +11,9 @@ use crate::{Block, BlockData, Code, Target};
 const TRIPS: f32 = 8.0;
 /// The chance of a way that can only end in a failure.
 const RARELY: f32 = 0.001;
+/// Either side of an even branch is given this share. With a half, the end of a chain of tests would
+/// count for nothing, though that is where a loop's work usually is.
+const EITHER_SIDE: f32 = 0.7;
 /// Keeps deep nests of loops or branches within the range of a float.
 const EXTREME: f32 = 1e12;
 
@@ -150,7 +153,8 @@ impl Blocks {
                 forward.map(|&(pred, edge)| self.flow(function, pred, edge as usize)).sum();
             let header =
                 self.loops.of(block).map_or(Function::ENTRY, |id| self.loops.all[id].header);
-            let most = self.guesses[header].frequency;
+            let parent = self.dominators.parent(block).unwrap_or(header);
+            let most = self.guesses[header].frequency.min(self.guesses[parent].frequency);
             let frequency = if header == block { inflow * TRIPS } else { inflow.min(most) };
             self.guesses[block].frequency = frequency.clamp(1.0 / EXTREME, EXTREME);
         }
@@ -165,7 +169,8 @@ impl Blocks {
             _ => 1.0,
         };
         let total = if edges.len() > 2 { edges.len() as f32 } else { edges.iter().map(odds).sum() };
-        frequency * odds(&edges[index]) / total
+        let share = odds(&edges[index]) / total;
+        frequency * if share == 0.5 { EITHER_SIDE } else { share }
     }
 
     /// An edge's block stays in line only where that saves a jump: on a way back, or where the

@@ -31,6 +31,7 @@ const PURPOSES: &[(&str, &str)] = &[
     ("carry-stores", "passes what one round stores and the next loads in a register"),
     ("move-in-bulk", "replaces a loop that zeroes or copies an array with one operation"),
     ("form-switches", "turns a chain of tests of one integer into a switch"),
+    ("merge-bounds", "tests a lower and an upper bound with one unsigned comparison"),
     ("if-convert", "replaces a cheap branch with a select, which cannot be mispredicted"),
     ("predicate-filters", "takes the branch out of a loop that keeps some of its elements"),
     ("sink-allocations", "puts off an allocation until the object's fields are ready"),
