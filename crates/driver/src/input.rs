@@ -62,7 +62,7 @@ fn language_of(paths: &[PathBuf]) -> Result<&'static Language, Error> {
             let extensions = LANGUAGES.iter().flat_map(|language| language.extensions);
             let extensions: Vec<String> = extensions.map(|known| format!(".{known}")).collect();
             return Err(Error::Failed(format!(
-                "cannot tell the language of `{}`: use one of the extensions {}, or `--lang`",
+                "cannot tell the language of `{}`: use one of the extensions {} .j .class .jar, or `--lang`",
                 path.display(),
                 extensions.join(" "),
             )));

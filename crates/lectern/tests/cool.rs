@@ -101,13 +101,13 @@ fn a_run_time_error_names_its_own_file() {
         ("a.cl", "class Main { main() : Int { (new Half).by(0) }; };"),
         ("b.cl", "\nclass Half { by(n : Int) : Int { 2 / n }; };"),
     ];
-    let mut expected = (1, String::new(), "b.cl:2: run-time error: division by zero\n".to_owned());
-    if cfg!(all(target_os = "linux", target_arch = "x86_64")) {
-        expected.2 += "    at Half.by (b.cl:2)\n    at Main.main (a.cl:1)\n";
-    }
-    assert_eq!(pipe(&files, "", &["run a.cl b.cl"]), expected);
+    let message = "b.cl:2: run-time error: division by zero\n";
+    let through_dumps = ["course cool-lexer a.cl b.cl", PHASES[1], PHASES[2], RUN_TREE];
+    assert_eq!(pipe(&files, "", &through_dumps), (1, String::new(), message.to_owned()));
+    let is_native = cfg!(all(target_os = "linux", target_arch = "x86_64"));
+    let calls = if is_native { "    at Half.by (b.cl:2)\n    at Main.main (a.cl:1)\n" } else { "" };
     assert_eq!(
-        pipe(&files, "", &["course cool-lexer a.cl b.cl", PHASES[1], PHASES[2], RUN_TREE]),
-        expected
+        pipe(&files, "", &["run a.cl b.cl"]),
+        (1, String::new(), message.to_owned() + calls)
     );
 }

@@ -27,6 +27,8 @@ pub(crate) struct Context {
     plant_from: Option<usize>,
     planted: Option<PlantedError>,
     nesting: usize,
+    /// How many operators the outermost expression under way has.
+    operators: usize,
 }
 
 impl Context {
@@ -35,6 +37,8 @@ impl Context {
 
     /// The most operators that [`Generator::nest`] puts one inside the other.
     const DEEPEST: usize = 4;
+    /// The most in one expression, which calls with many arguments would otherwise spread over pages.
+    const MOST_OPERATORS: usize = 40;
 
     pub(crate) fn new(request: &Request, language: &Language, features: Features) -> Self {
         let &Request { seed, size, invalid, .. } = request;
@@ -68,6 +72,7 @@ impl Context {
             plant_from: invalid.then_some(plant_from),
             planted: None,
             nesting: 0,
+            operators: 0,
             dice,
         }
     }
@@ -171,8 +176,13 @@ pub(crate) trait Generator: Sized {
         depth: usize,
         write: impl FnOnce(&mut Self, usize) -> Option<T>,
     ) -> Option<T> {
-        let depth = depth.min(Context::DEEPEST - self.context().nesting).checked_sub(1)?;
-        self.context().nesting += 1;
+        let cx = self.context();
+        let depth = depth.min(Context::DEEPEST - cx.nesting).checked_sub(1)?;
+        cx.operators = if cx.nesting == 0 { 1 } else { cx.operators + 1 };
+        if cx.operators > Context::MOST_OPERATORS {
+            return None;
+        }
+        cx.nesting += 1;
         let made = write(self, depth);
         self.context().nesting -= 1;
         made
