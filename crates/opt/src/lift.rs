@@ -292,7 +292,8 @@ impl Lifter<'_> {
         let shared = types.records[frame.record].fields[frame.links.len()..].iter();
         let mut held: Vec<String> =
             shared.map(|&field| format!("`{}`", self.variable(field))).collect();
-        held.extend(frame.links.first().map(|_| "its own static link".into()));
+        let link = if held.is_empty() { "its own static link" } else { "and its own static link" };
+        held.extend(frame.links.first().map(|_| link.into()));
         let held = if held.is_empty() { "nothing".into() } else { held.join(", ") };
         format!(
             "`{}` gets a frame for the functions inside it, which holds {held}",

@@ -57,7 +57,7 @@ pub struct Options {
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("this lectern was built without the x86-64 run-time image")]
+    #[error("this lectern was built without the x86-64 run-time image; use `-t c` or `-t jvm`")]
     NoImage,
     #[error("the program has no entry")]
     NoEntry,

@@ -251,7 +251,6 @@ fn push_operands(selector: &mut Selector<X64>, mut captures: &[Capture<X64>]) {
         captures = match symbol {
             Address | Origin | Base | Index => push_address(selector, captures),
             FlagInMemory => {
-                selector.note_read();
                 let rest = push_address(selector, rest);
                 selector.push(zero);
                 rest
@@ -262,12 +261,7 @@ fn push_operands(selector: &mut Selector<X64>, mut captures: &[Capture<X64>]) {
             RegOrImm if is_immediate(&selector.function[*value]) => selector.any(*value),
             Reg | RegOrImm | Masked | Signs => selector.reg(*value),
             Any | Imm | Flag => selector.any(*value),
-            _ => {
-                if matches!(symbol, Load | LoadLanes) {
-                    selector.note_read();
-                }
-                continue;
-            }
+            _ => continue,
         };
         selector.push(operand);
         match symbol {

@@ -84,8 +84,6 @@ pub struct Selector<'a, T: Target> {
     scratch: &'a mut Scratch,
     block: ir::Block,
     pos: Pos,
-    /// Whether the instruction under way has taken in a read.
-    reads: bool,
 }
 
 pub(crate) fn run<T: Target>(
@@ -102,7 +100,7 @@ pub(crate) fn run<T: Target>(
     scratch.blocks.plan(function, options.cold, code);
     scratch.gather_facts(function);
     let (block, pos) = (Function::ENTRY, Pos::default());
-    let mut selector = Selector { function, options, code, scratch, block, pos, reads: false };
+    let mut selector = Selector { function, options, code, scratch, block, pos };
     let mut captures = vec![];
     for id in selector.code.blocks.keys().rev() {
         let start = selector.code.insts.len();
@@ -197,12 +195,18 @@ impl<T: Target> Selector<'_, T> {
                 }
                 _ => {
                     let matcher = tiles::Matcher::<T>::new(function, &self.scratch.values);
-                    let tile = matcher.munch(value, captures);
+                    let (tile, reads) = matcher.munch(value, captures);
                     trace.record(|| {
                         let candidates = matcher.candidates(T::tiles(inst.op), value);
                         Event::Tiled { value, candidates, following: self.code.insts.len() }
                     });
-                    self.tile(tile.action.expect("a tile has an action"), value, result, captures);
+                    self.tile(
+                        tile.action.expect("a tile has an action"),
+                        reads,
+                        value,
+                        result,
+                        captures,
+                    );
                 }
             }
             if inst.op.has(Flags::ENDS_BLOCK) {
@@ -221,12 +225,12 @@ impl<T: Target> Selector<'_, T> {
     fn tile(
         &mut self,
         action: T::Action,
+        covers_read: bool,
         root: Value,
         result: Option<VReg>,
         captures: &[tiles::Capture<T>],
     ) {
         let (inst, first) = (&self.function[root], self.code.operands.len() as u32);
-        self.reads = inst.op.has(Flags::READS.or(Flags::GUARDED));
         let op = Op::Target(T::build(self, action, root, captures));
         for &arg in inst.op.failure_index().map_or(&[][..], |at| &inst.args[at..]) {
             let operand = self.any(arg);
@@ -236,7 +240,7 @@ impl<T: Target> Selector<'_, T> {
             op if op.has(Flags::CHECKS) => Order::Checks,
             Opcode::Write | Opcode::WriteLanes | Opcode::Barrier => Order::Writes,
             op if op.has_effect() => Order::Fixed,
-            _ if self.reads => Order::Reads,
+            op if covers_read || op.has(Flags::READS.or(Flags::GUARDED)) => Order::Reads,
             _ => Order::Free,
         };
         let operands = first..self.code.operands.len() as u32;
@@ -331,11 +335,6 @@ impl<T: Target> Selector<'_, T> {
 
     pub fn push(&mut self, operand: Operand) {
         self.code.operands.push(operand);
-    }
-
-    /// Tells the scheduler that the instruction under way has taken in a read.
-    pub fn note_read(&mut self) {
-        self.reads = true;
     }
 
     pub fn constant(&self, value: Value) -> Option<Constant> {

@@ -1,5 +1,6 @@
 //! Tiles: tree patterns with costs, and how they are matched against SSA values.
 
+use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -96,6 +97,8 @@ pub struct Matcher<'a, T> {
     /// None if the values form a tree, so that a tile may cover any of them.
     facts: Option<&'a SecondaryMap<Value, Facts>>,
     may_commute: bool,
+    /// Whether the tile being tried has taken in a read of memory.
+    covers_read: Cell<bool>,
     target: PhantomData<T>,
 }
 
@@ -106,7 +109,13 @@ impl<'a, T: Target> Matcher<'a, T> {
 
     /// For a function that is a single expression.
     pub fn of_tree(function: &'a Function, may_commute: bool) -> Self {
-        Matcher { function, facts: None, may_commute, target: PhantomData }
+        Matcher {
+            function,
+            facts: None,
+            may_commute,
+            covers_read: Cell::new(false),
+            target: PhantomData,
+        }
     }
 
     /// What each of these tiles would make of a value.
@@ -148,12 +157,17 @@ impl<'a, T: Target> Matcher<'a, T> {
         }
     }
 
-    /// Maximal munch: the first tile that matches, which is the largest.
-    pub(super) fn munch(&self, root: Value, captures: &mut Vec<Capture<T>>) -> &'static Tile<T> {
+    /// Maximal munch: the first tile that matches, which is the largest. Also tells whether it takes
+    /// in a read, which the scheduler must then keep in order with writes.
+    pub(super) fn munch(
+        &self,
+        root: Value,
+        captures: &mut Vec<Capture<T>>,
+    ) -> (&'static Tile<T>, bool) {
         captures.clear();
         let site = Site { root, is_private: true, depth: 0 };
         let tile = self.first_match(T::tiles(self.function[root].op), root, site, captures);
-        tile.expect("the audit shows that some tile always matches")
+        (tile.expect("the audit shows that some tile always matches"), self.covers_read.get())
     }
 
     fn first_match(
@@ -163,10 +177,11 @@ impl<'a, T: Target> Matcher<'a, T> {
         site: Site,
         captures: &mut Vec<Capture<T>>,
     ) -> Option<&'static Tile<T>> {
-        let mark = captures.len();
+        let (mark, covered_read) = (captures.len(), self.covers_read.get());
         let op = self.function[value].op;
         tiles.iter().find(|tile| {
             captures.truncate(mark);
+            self.covers_read.set(covered_read);
             !matches!(tile.pattern, Pattern::Node(wanted, _) if wanted != op)
                 && tile.guard.is_none_or(|guard| guard(self.function, value))
                 && self.matches(&tile.pattern, value, site, captures)
@@ -185,9 +200,10 @@ impl<'a, T: Target> Matcher<'a, T> {
             Pattern::Root(operands) => self.operands_match(operands, value, site, captures),
             Pattern::Node(op, operands) => {
                 self.function[value].op == op
-                    && self
-                        .may_cover(value, site)
-                        .is_some_and(|site| self.operands_match(operands, value, site, captures))
+                    && self.may_cover(value, site).is_some_and(|site| {
+                        self.covers_read.update(|covers| covers || op.has(Flags::READS));
+                        self.operands_match(operands, value, site, captures)
+                    })
             }
             Pattern::Symbol(symbol) => {
                 captures.push((symbol, value));
