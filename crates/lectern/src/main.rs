@@ -22,6 +22,7 @@ use lectern_driver::{
 use arguments::{Command, Source};
 
 fn main() -> ExitCode {
+    memory::share_one_heap();
     let status = fault::guard(|| {
         perform(Command::of_process()).unwrap_or_else(|error| {
             if let Error::Usage(cause) | Error::Failed(cause) = &error {

@@ -33,6 +33,16 @@ unsafe impl GlobalAlloc for Checked {
     }
 }
 
+/// A function's IR is made on one thread and replaced on another. With a heap for each thread, what
+/// one frees the other cannot use, and a large build takes half as much memory again.
+pub(crate) fn share_one_heap() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it only sets a parameter of the allocator, and no other thread has started.
+    unsafe {
+        nix::libc::mallopt(nix::libc::M_ARENA_MAX, 1);
+    }
+}
+
 #[inline]
 fn checked(block: *mut u8) -> *mut u8 {
     if block.is_null() { exhausted() } else { block }
