@@ -48,6 +48,8 @@ public class FileOutputStream extends OutputStream {
         checkRange(start, count, bytes.length);
         Native.host_write(stream, bytes, start, count);
     }
+
+    public java.nio.channels.FileChannel getChannel() { return new java.nio.channels.FileChannel(); }
 }
 
 public class ByteArrayOutputStream extends OutputStream {
