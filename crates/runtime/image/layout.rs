@@ -1,7 +1,7 @@
 //! The format of objects, and walks over the pointers that a [`Layout`] describes. The compiler's
 //! `Objects` draws the tags.
 
-use crate::abi::{ANY, Class, INTERIOR, Layout, Run};
+use crate::abi::{ANY, Class, HOLDS_TEXT, INTERIOR, Layout, Run};
 use crate::system::{table, word};
 
 pub const TAG_MASK: usize = 7;
@@ -32,8 +32,13 @@ pub fn object_size(first: usize) -> usize {
         Class { size: 0, layout } => {
             (8 + (first >> 32) * size(layout as usize)).next_multiple_of(8)
         }
-        Class { size, .. } => size as usize,
+        Class { size, .. } => (size & !HOLDS_TEXT) as usize,
     }
+}
+
+#[inline(always)]
+pub fn holds_text(header: usize) -> bool {
+    class_of(header).size & HOLDS_TEXT != 0
 }
 
 pub fn size(layout: usize) -> usize {

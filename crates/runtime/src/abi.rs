@@ -83,7 +83,7 @@ tables! {
     }
 
     Class {
-        /// A record's whole size, or 0 for a vector.
+        /// A record's whole size, perhaps plus [`HOLDS_TEXT`], or 0 for a vector.
         size,
         /// The [`Layout`] of the fields, or of one element.
         layout,
@@ -106,6 +106,9 @@ tables! {
 
 pub const ANY: u32 = 0;
 pub const INTERIOR: u32 = 1;
+
+/// Marks a record whose first field refers to a vector with no pointers in it, as a string's does.
+pub const HOLDS_TEXT: u32 = 1;
 
 /// The stack lies below this, and the stack arrays between it and the heap.
 pub const STACK_TOP: u64 = 32 << 30;

@@ -88,7 +88,19 @@ impl<'a, const MAJOR: bool> Copier<'a, MAJOR> {
             unsafe { core::ptr::write_volatile(word(copy + offset), *word(object + offset)) };
         }
         self.top += size;
+        if layout::holds_text(first) {
+            self.bring_along(*word(copy + 8));
+        }
         copy
+    }
+
+    /// Breadth first, a string's characters would land far from it, and cost a second cache miss.
+    /// The scan updates the field later.
+    #[inline(never)]
+    fn bring_along(&mut self, vector: usize) {
+        if self.is_moving(vector) {
+            self.relocate(vector);
+        }
     }
 
     /// Once all roots have been visited, copies all that they lead to, and gives the end of the

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use lectern_ir::{Bytes, Method, Objects, Opcode, Record, Shape, ShapeKind};
+use lectern_ir::{Bytes, Method, Objects, Opcode, Record, Shape, ShapeKind, Type, Types};
 use lectern_machine::{Kind, Loc};
 use lectern_runtime::abi;
 
@@ -70,7 +70,8 @@ impl Linker<'_> {
         .map(|shape| match types[shape] {
             ShapeKind::Vector(element) => abi::Class { size: 0, layout: self.layout_of(element) },
             _ => abi::Class {
-                size: objects.size(types, shape) as u32,
+                size: objects.size(types, shape) as u32
+                    + if holds_text(types, shape) { abi::HOLDS_TEXT } else { 0 },
                 layout: self.layout_of(shape),
             },
         })
@@ -123,4 +124,14 @@ impl Linker<'_> {
         }
         (self.add_words(table.into_iter().flat_map(abi::Site::words)), mask as u32)
     }
+}
+
+fn holds_text(types: &Types, shape: Shape) -> bool {
+    let ShapeKind::Record(record) = types[shape] else { return false };
+    let mut fields = types.ancestry(record).flat_map(|record| &types.records[record].fields);
+    let first = fields.find(|&&field| types.fields[field].offset == 0);
+    first.is_some_and(|&field| {
+        matches!(types[types.fields[field].shape], ShapeKind::Scalar(Type::Ref(vector))
+            if matches!(types[vector], ShapeKind::Vector(element) if !types.holds_traced(element)))
+    })
 }
