@@ -3,6 +3,8 @@
 //! It is written once, in `source/`, and compiled to optimized IR when lectern is built. A program
 //! starts from the declarations and decodes only the bodies that it reaches.
 
+use std::sync::LazyLock;
+
 use lectern_ir::{FuncId, Function, Module};
 
 const DECLARATIONS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/declarations"));
@@ -16,6 +18,7 @@ pub fn declarations() -> Module {
 
 /// None for a host primitive, and for a function that is not the library's.
 pub fn body(function: FuncId) -> Option<Function> {
-    let bodies: Vec<&[u8]> = postcard::from_bytes(BODIES).expect(WELL_FORMED);
-    postcard::from_bytes(bodies.get(function.as_u32() as usize)?).expect(WELL_FORMED)
+    static ENCODED: LazyLock<Vec<&[u8]>> =
+        LazyLock::new(|| postcard::from_bytes(BODIES).expect(WELL_FORMED));
+    postcard::from_bytes(ENCODED.get(function.as_u32() as usize)?).expect(WELL_FORMED)
 }
