@@ -313,7 +313,12 @@ impl Cmm {
         {
             let nan = Code::atom(format!("({name} - {name}) / ({name} - {name})"));
             let test = nan.infix(operators[index], level, &right);
-            return Some(if self.cx.dice.chance(50) { prefix("!", &test) } else { test });
+            // A `!` before a branch only swaps its arms, but `== false` is computed.
+            return Some(match self.cx.dice.below(4) {
+                0 => test,
+                1 => prefix("!", &test),
+                _ => Code::atom(format!("({test})")).infix("==", EQUAL, &Code::atom("false")),
+            });
         }
         Some(left.infix(operators[index], level, &right))
     }
