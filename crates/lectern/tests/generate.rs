@@ -180,3 +180,28 @@ fn expressions_stay_shallow() {
         }
     }
 }
+
+/// Whether the program runs to its end when its sums and differences are checked, as under SPIM.
+fn stays_in_range(program: &Program) -> bool {
+    let show = lectern().args(["show", "ir", "--lang", "cool", "-"]).stdin(program.text.clone());
+    let wrapping = String::from_utf8(show.assert().success().get_output().stdout.clone()).unwrap();
+    let check = |line: &str| {
+        let code = line.split(" ; ").next().unwrap().trim_end();
+        let checked = code
+            .replace("i32 = add ", "i32 = checked_add ")
+            .replace("i32 = sub ", "i32 = checked_sub ");
+        if checked == code { format!("{line}\n") } else { checked + ", @overflow(0L)\n" }
+    };
+    let text = wrapping.lines().map(check).collect::<String>()
+        + "fn @overflow(%code: i64) {\n    %thrown: any = box %code\n    raise %thrown\n}\n";
+    let checked = Program { text, language: "ir", extension: "lir", ..program.clone() };
+    assert_eq!(outcome(&["check"], &checked), (Some(0), String::new()));
+    outcome(&["run", "-O0", "-t", "interp"], &checked).0 == Some(0)
+}
+
+#[test]
+fn cool_overflows_only_with_that_feature() {
+    let is_safe = |seed, features| stays_in_range(&program("cool", seed, 120, features, false));
+    assert!((0..20).all(|seed| is_safe(seed, "course")));
+    assert!(!(0..20).all(|seed| is_safe(seed, "course,overflow")));
+}

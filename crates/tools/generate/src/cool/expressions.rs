@@ -43,13 +43,10 @@ const ANY_TYPE: &[Rule<Cool, Wanted, Code>] = &[
 
 const INTEGERS: &[Rule<Cool, usize, Code>] = &[
     Rule(ALWAYS, 10, |cool, depth| {
-        let (operator, level) = cool.cx.dice.pick(&[("+", SUM), ("-", SUM), ("*", PRODUCT)]);
+        let operator = cool.cx.dice.pick(&["+", "-", "*"]);
         let right_depth = cool.cx.dice.below(depth + 1);
-        Some(cool.value(Type::Int, depth).infix(
-            operator,
-            level,
-            &cool.value(Type::Int, right_depth),
-        ))
+        let [left, right] = [depth, right_depth].map(|depth| cool.value(Type::Int, depth));
+        Some(cool.arithmetic(left, operator, right))
     }),
     Rule(ALWAYS, 2, |cool, depth| {
         let divisor = literal(values::divisor(&mut cool.cx.dice, 32));
@@ -65,11 +62,14 @@ const INTEGERS: &[Rule<Cool, usize, Code>] = &[
             true => remainder(&value, &divisor),
             false => value.infix("/", PRODUCT, &divisor),
         };
-        let guarded = Code::atom(format!("if {divisor} = 0 then {value} else {result} fi"));
+        // The least `Int` over -1 overflows too.
+        let test = if cool.cx.has(OVERFLOW) { "=" } else { "<=" };
+        let guarded = Code::atom(format!("if {divisor} {test} 0 then {value} else {result} fi"));
         Some(if cool.cx.risks(ERRORS) { result } else { guarded })
     }),
     Rule(ALWAYS, 1, |cool, depth| {
-        Some(Code::new(PREFIX, format!("~{}", cool.value(Type::Int, depth).at(PREFIX))))
+        let value = cool.value(Type::Int, depth);
+        Some(Code::new(PREFIX, format!("~{}", cool.term(value, 2).at(PREFIX))))
     }),
     Rule(STRINGS, 2, |cool, depth| {
         Some(Code::atom(format!("{}.length()", cool.value(Type::String, depth).at(ATOM))))
@@ -146,6 +146,24 @@ fn remainder(value: &Code, divisor: &Code) -> Code {
 }
 
 impl Cool {
+    pub(super) fn arithmetic(&self, left: Code, operator: &str, right: Code) -> Code {
+        match operator {
+            "*" => left.infix(operator, PRODUCT, &right),
+            _ => self.term(left, 2).infix(operator, SUM, &self.term(right, 2)),
+        }
+    }
+
+    /// The value as one of `count` terms. Under SPIM a sum that overflows ends the run, but a
+    /// product wraps. So `x * 2 / 2` drops the top bit to make room, and keeps a small `x` as it is.
+    pub(super) fn term(&self, value: Code, count: usize) -> Code {
+        let is_small = value.text.trim_start_matches('~').parse::<u16>().is_ok();
+        if self.cx.has(OVERFLOW) || is_small || count < 2 {
+            return value;
+        }
+        let room = literal(count.next_power_of_two() as i64);
+        value.infix("*", PRODUCT, &room).infix("/", PRODUCT, &room)
+    }
+
     pub(super) fn value(&mut self, ty: Type, depth: usize) -> Code {
         self.cx.fuel.spend(u64::from(depth > 0));
         let nested = self.nest(depth, |cool, depth| {

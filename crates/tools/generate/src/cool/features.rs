@@ -16,6 +16,7 @@ features! {
     EFFECTS "effects" "Assignments and blocks inside expressions";
     INPUT "input" "in_int and in_string";
     ERRORS "errors" "A run-time error in some programs";
+    OVERFLOW "overflow" "Sums, differences and negations that wrap around";
 }
 
 pub(super) const ALWAYS: Features = Features::NONE;
@@ -29,5 +30,9 @@ pub(super) const SETS: &[FeatureSet] = &[
     FeatureSet::new("expressions", EXPRESSIONS, "Only `main`: let, if, loops, strings and effects"),
     FeatureSet::new("one-class", ONE_CLASS, "Adds methods, recursion and attributes"),
     FeatureSet::new("inheritance", INHERITANCE, "Adds classes and void"),
-    FeatureSet::new("course", COURSE, "Adds case and self-type: all but input and errors"),
+    FeatureSet::new(
+        "course",
+        COURSE,
+        "Adds case and self-type: all but input, errors and overflow",
+    ),
 ];

@@ -1,6 +1,6 @@
 //! Methods' bodies, and calls.
 
-use super::expressions::{ATOM, LOOSE, PRODUCT, SUM};
+use super::expressions::{ATOM, LOOSE};
 use super::features::*;
 use super::plan::{BASE, COSTS, Method, SHALLOW, Type};
 use super::{Cool, Position};
@@ -65,15 +65,15 @@ impl Cool {
         let again = self.call_again(method);
         let step = match (method.result, self.cx.dice.below(5)) {
             (Type::Int, 0 | 1) if method.depth <= Some(SHALLOW) => {
-                again.infix(self.cx.dice.pick(&["+", "-"]), SUM, &self.call_again(method))
+                let (operator, other) = (self.cx.dice.pick(&["+", "-"]), self.call_again(method));
+                self.arithmetic(again, operator, other)
             }
             (Type::Int, 0..=3) => {
-                let (operator, level) =
-                    self.cx.dice.pick(&[("+", SUM), ("+", SUM), ("-", SUM), ("*", PRODUCT)]);
+                let operator = self.cx.dice.pick(&["+", "+", "-", "*"]);
                 let other = self.value(Type::Int, 1);
                 match self.cx.dice.chance(70) {
-                    true => other.infix(operator, level, &again),
-                    false => again.infix(operator, level, &other),
+                    true => self.arithmetic(other, operator, again),
+                    false => self.arithmetic(again, operator, other),
                 }
             }
             (Type::Class(class) | Type::Maybe(class), 0..=3) if self.keeps_class_in_link(class) => {

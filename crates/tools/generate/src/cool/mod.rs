@@ -15,7 +15,7 @@ use features::*;
 use plan::{BASE, Plan, Type};
 
 use crate::Language;
-use crate::skeleton::{Context, Generator, Scopes, Variable, values};
+use crate::skeleton::{Code, Context, Generator, Scopes, Variable, values};
 
 pub(crate) const LANGUAGE: Language =
     Language { name: "cool", extension: "cl", features: FEATURES, sets: SETS, write };
@@ -102,7 +102,8 @@ impl Cool {
     fn helpers(&mut self) {
         if self.has_hash() {
             self.cx.text.line("hash : Int;");
-            self.cx.text.line("mix(x : Int) : Int { hash <- hash * 31 + x };");
+            let sum = self.arithmetic(Code::atom("hash * 31"), "+", Code::atom("x"));
+            self.cx.text.line(format!("mix(x : Int) : Int {{ hash <- {sum} }};"));
         }
         if self.has_links() {
             let result = if self.cx.has(SELF_TYPE) { "SELF_TYPE" } else { "Base" };
@@ -124,13 +125,15 @@ impl Cool {
         if !self.has_digest() || attributes.is_empty() && class != BASE {
             return;
         }
-        let mut sum = match self.plan.classes[class].ancestors.get(1) {
+        let start = match self.plan.classes[class].ancestors.get(1) {
             Some(&parent) => format!("self@{}.digest()", self.plan.classes[parent].name),
             None => if self.has_hash() { "hash" } else { "1" }.to_owned(),
         };
+        let term = |text: String| self.term(Code::atom(text), attributes.len().min(3) + 1).text;
+        let mut sum = term(start);
         for (Variable { name, ty, .. }, factor) in attributes.iter().zip(["3", "7", "11"]) {
             sum += &match ty {
-                Type::Int => format!(" + {name} * {factor}"),
+                Type::Int => format!(" + {}", term(format!("{name} * {factor}"))),
                 Type::String => format!(" + {name}.length()"),
                 Type::Bool => format!(" + if {name} then {factor} else 0 fi"),
                 _ => format!(" + if isvoid {name} then 0 else {factor} fi"),

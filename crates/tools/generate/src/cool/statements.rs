@@ -4,7 +4,7 @@ use super::expressions::{ATOM, literal};
 use super::features::*;
 use super::plan::{BASE, Type};
 use super::{Cool, mistakes};
-use crate::skeleton::{Fuel, Generator, Interval, Names, Rule, Variable, values};
+use crate::skeleton::{Code, Fuel, Generator, Interval, Names, Rule, Variable, values};
 
 const DEEPEST_BLOCK: usize = 3;
 
@@ -132,7 +132,8 @@ impl Cool {
     pub(super) fn mix_variables(&mut self) {
         let variables = self.scopes.innermost();
         let numbers = variables.iter().filter_map(|it| self.as_number(&it.name, it.ty));
-        let sum = numbers.collect::<Vec<_>>().join(" + ");
+        let terms = numbers.map(|number| self.term(Code::atom(number), variables.len()).text);
+        let sum = terms.collect::<Vec<_>>().join(" + ");
         if self.has_hash() && !sum.is_empty() {
             self.line(format!("mix({sum})"));
         }
@@ -240,7 +241,8 @@ impl Cool {
         self.counted_loop(|cool| {
             cool.cx.text.line(format!("if {text}.length() <= {at} then 0 else"));
             let test = format!("{text}.substr({at}, 1) = \"{letter}\"");
-            cool.line(format!("{sum} <- if {test} then {sum} * 2 else {sum} + {at} fi fi"));
+            let term = cool.term(Code::atom(&sum), 2);
+            cool.line(format!("{sum} <- if {test} then {sum} * 2 else {term} + {at} fi fi"));
         })
     }
 }
