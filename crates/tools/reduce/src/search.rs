@@ -51,6 +51,8 @@ pub(crate) struct Search<'a> {
     /// False if the property is lost with the comments or the layout.
     is_tidy: bool,
     tests: usize,
+    /// How many edits to test at once: many while they hold, and one where most fail.
+    stride: usize,
     /// By the hash of the text.
     verdicts: FxHashMap<u64, bool>,
     validities: FxHashMap<u64, bool>,
@@ -76,6 +78,7 @@ impl<'a> Search<'a> {
             standard: program.standing(program.text),
             is_tidy: true,
             tests: 0,
+            stride: usize::MAX,
             verdicts: [(FxBuildHasher.hash_one(program.text), true)].into_iter().collect(),
             validities: FxHashMap::default(),
             failures: FxHashSet::default(),
@@ -151,43 +154,56 @@ impl<'a> Search<'a> {
         loop {
             sites.retain(|site| site.tries > 0 && !site.edits.is_empty());
             let (before, tries) = (self.best.len(), tries_left(sites));
-            self.try_batch(draft, &mut sites.iter_mut().collect::<Vec<_>>());
+            self.sweep(draft, sites);
             if self.best.len() == before && tries_left(sites) == tries {
                 return;
             }
         }
     }
 
-    fn try_batch(&mut self, draft: &mut Draft, sites: &mut [&mut Site]) {
-        let mut trial = draft.clone();
-        let mut batch = self.gather(&mut trial, sites);
-        if batch.is_empty() {
-            return;
-        }
-        if self.test(trial.text()) {
-            *draft = trial;
-            batch.iter_mut().for_each(|(site, _)| site.tries = 0);
-        } else if let [(site, edit)] = &mut batch[..] {
-            self.failures.insert(site.edits.remove(*edit).fingerprint(draft.syntax));
-            site.tries -= 1;
-        } else {
-            // Uses mostly follow their declarations, and must go first.
-            let mut sites: Vec<&mut Site> = batch.into_iter().rev().map(|(site, _)| site).collect();
-            let middle = sites.len() / 2;
-            let (earlier, later) = sites.split_at_mut(middle);
-            self.try_batch(draft, later);
-            self.try_batch(draft, earlier);
+    /// Goes from the last site to the first, since uses mostly follow their declarations and must
+    /// go before them. It is generalized binary splitting (Hwang, 1972): a batch that fails is
+    /// halved down to its first culprit, and the next is as long as the run that led up to that.
+    fn sweep(&mut self, draft: &mut Draft, mut sites: &mut [Site]) {
+        // How many of the next edits are known to hold a culprit, and how many have held in a row.
+        let (mut suspects, mut run) = (0, 0);
+        loop {
+            let most = if suspects > 0 { (suspects / 2).max(1) } else { self.stride };
+            let mut trial = draft.clone();
+            let batch = self.gather(&mut trial, sites, most);
+            let Some(&(first, edit)) = batch.last() else { return };
+            if self.test(trial.text()) {
+                *draft = trial;
+                batch.iter().for_each(|&(site, _)| sites[site].tries = 0);
+                run += batch.len();
+                suspects = usize::saturating_sub(suspects, batch.len());
+                self.stride = self.stride.max(run);
+            } else if batch.len() == 1 {
+                self.failures.insert(sites[first].edits.remove(edit).fingerprint(draft.syntax));
+                sites[first].tries -= 1;
+                self.stride = self.stride.min(2 * run + 1).midpoint(run + 1);
+                (suspects, run) = (0, 0);
+            } else {
+                suspects = batch.len();
+                continue;
+            }
+            sites = &mut sites[..first];
         }
     }
 
-    /// Makes in `trial`, from the last site to the first, each one's best edit that keeps it valid.
-    fn gather<'s>(
+    /// Makes in `trial`, from the last site on, each one's best edit that keeps it valid. Gives at
+    /// most `most` pairs of a site and its edit.
+    fn gather(
         &mut self,
         trial: &mut Draft,
-        sites: &'s mut [&mut Site],
-    ) -> Vec<(&'s mut Site, usize)> {
+        sites: &mut [Site],
+        most: usize,
+    ) -> Vec<(usize, usize)> {
         let (mut batch, mut text) = (vec![], trial.text());
-        for site in sites.iter_mut().rev() {
+        for (place, site) in sites.iter_mut().enumerate().rev() {
+            if batch.len() == most {
+                break;
+            }
             for (index, edit) in site.edits.iter().enumerate() {
                 if self.is_late() {
                     return vec![];
@@ -196,7 +212,10 @@ impl<'a> Search<'a> {
                 next.apply(edit);
                 let next_text = next.text();
                 if next_text == text {
-                    site.tries = 0;
+                    // The batch that has made it needless may yet fail.
+                    if batch.is_empty() {
+                        site.tries = 0;
+                    }
                     break;
                 }
                 if !self.is_valid(&next_text) {
@@ -204,7 +223,7 @@ impl<'a> Search<'a> {
                 }
                 if !self.failures.contains(&edit.fingerprint(trial.syntax)) {
                     (*trial, text) = (next, next_text);
-                    batch.push((&mut **site, index));
+                    batch.push((place, index));
                     break;
                 }
                 if site.tries == 1 {
