@@ -24,6 +24,7 @@ impl Error {
         let cause = match cause.kind() {
             io::ErrorKind::BrokenPipe => return Error::ClosedPipe,
             io::ErrorKind::IsADirectory => "it is a folder".to_owned(),
+            io::ErrorKind::AlreadyExists => "a file has that name".to_owned(),
             io::ErrorKind::NotFound => "no such file or folder".to_owned(),
             // An error of the system's may be wrapped with the name of a temporary file.
             kind @ (io::ErrorKind::PermissionDenied

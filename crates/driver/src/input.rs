@@ -27,10 +27,15 @@ impl Input {
         }
         let mut sources = Sources::default();
         for path in paths {
-            read_with(path, |name, reader| sources.read(name, reader))?;
+            read_source(&mut sources, path)?;
         }
         Ok(Input { language: language.map_or_else(|| language_of(paths), Ok)?, sources })
     }
+}
+
+/// Adds a text in any language, or in none; `-` is standard input.
+pub fn read_source(sources: &mut Sources, path: &Path) -> Result<(), Error> {
+    read_with(path, |name, reader| sources.read(name, reader))
 }
 
 /// Hands `read` a file's name for messages, and its contents; `-` is standard input.

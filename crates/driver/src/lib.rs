@@ -14,13 +14,14 @@ mod output;
 mod show;
 mod signals;
 mod steps;
+mod streams;
 mod targets;
 mod watch;
 
 pub use bytecode::{Bytecode, BytecodeForm, JasminOptions, Runnable};
 pub use compilation::{Compilation, Launcher};
 pub use error::Error;
-pub use input::Input;
+pub use input::{Input, read_source};
 pub use jvm::ONE_JASMIN_CLASS;
 pub use languages::{LANGUAGES, Language};
 pub use lectern_ir::fault::message as fault_message;
@@ -30,6 +31,7 @@ pub use lectern_x64::Cpu;
 pub use output::Destination;
 pub use show::stages;
 pub use signals::{is_interrupted, uninterrupted};
+pub use streams::{print, tell};
 pub use targets::{TARGETS, Target};
 
 /// How to compile. A target ignores what does not concern it.

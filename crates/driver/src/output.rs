@@ -10,7 +10,7 @@ use tempfile::TempPath;
 
 use crate::input::is_standard_stream;
 use crate::signals::uninterrupted;
-use crate::{Error, Target};
+use crate::{Error, Target, print};
 
 /// Where a target's file goes.
 pub struct Destination {
@@ -44,9 +44,10 @@ impl Destination {
     }
 
     pub fn write(&self, bytes: &[u8]) -> Result<(), Error> {
-        let written = if is_standard_stream(&self.path) {
-            io::stdout().write_all(bytes).and_then(|()| io::stdout().flush())
-        } else if jar::is_jar(bytes) && self.is_folder() {
+        if is_standard_stream(&self.path) {
+            return print(bytes);
+        }
+        let written = if jar::is_jar(bytes) && self.is_folder() {
             self.unpack(bytes)
         } else if fs::metadata(&self.path).is_ok_and(|found| !found.is_file()) {
             // A device or a pipe must stay what it is, and a folder fails here by name.

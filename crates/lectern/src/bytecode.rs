@@ -3,10 +3,10 @@
 use std::ffi::OsString;
 use std::mem::ManuallyDrop;
 
-use lectern_driver::{Bytecode, Compilation, Error, Options, Target};
+use lectern_driver::{Bytecode, Compilation, Error, Options, Target, tell};
 
 use crate::arguments::Source;
-use crate::{on_bytecode, tell};
+use crate::on_bytecode;
 
 /// Whether this target takes the classes themselves.
 pub(crate) fn is_jvm(target: &Target) -> bool {

@@ -4,11 +4,11 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand, value_parser};
-use lectern_driver::{Destination, Error, Level, Options};
+use lectern_driver::{Destination, Error, Level, Options, print, tell};
 use lectern_explain::{ColorOptions, Refusal, ScheduleOptions};
 
 use crate::arguments::{Source, Tuning};
-use crate::{compile, print, tell};
+use crate::compile;
 
 #[derive(Args)]
 pub(crate) struct Explore {
@@ -118,7 +118,7 @@ impl Explore {
         let (page, compilation) = compile(&source, tuning.into(), lectern_explore::explore)?;
         destination.write(page.into_html().as_bytes())?;
         if output.is_none() {
-            print(&format!("{}\n", default.display()))?;
+            print(format!("{}\n", default.display()))?;
             // The name is printed, which is all that is lost where no browser starts.
             if io::stdout().is_terminal() {
                 let _ = std::path::absolute(default).and_then(open::that_detached);

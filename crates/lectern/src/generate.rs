@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::PossibleValuesParser;
-use lectern_driver::{Destination, Error};
+use lectern_driver::{Destination, Error, print, tell};
 use lectern_generate::{DEFAULT_SIZE, LANGUAGES, Language, PlantedError, Request, generate};
 
 #[derive(Args)]
@@ -43,7 +43,7 @@ impl Generate {
     pub(crate) fn run(self) -> Result<(), Error> {
         let usage = |error: lectern_generate::Error| Error::Usage(error.to_string());
         let Some(seed) = self.seed.filter(|_| !self.list_features) else {
-            return crate::print(&Language::named(&self.lang).map_err(usage)?.listing());
+            return print(Language::named(&self.lang).map_err(usage)?.listing());
         };
         if self.input.as_ref() == Some(&self.output) {
             return Err(Error::Usage("the program and its input need different files".into()));
@@ -56,7 +56,7 @@ impl Generate {
             Destination::plain(path, &[self.output])?.write(program.input.as_bytes())?;
         }
         if let Some(PlantedError { line, what }) = program.planted {
-            crate::tell(&format!("line {line}: {what}\n"));
+            tell(&format!("line {line}: {what}\n"));
         }
         Ok(())
     }

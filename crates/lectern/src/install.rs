@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
-use lectern_driver::Error;
+use lectern_driver::{Error, print};
 
 use crate::arguments::Command;
 
@@ -21,7 +21,7 @@ impl Completions {
     pub(crate) fn run(self) -> Result<(), Error> {
         let mut script = vec![];
         clap_complete::generate(self.shell, &mut Command::command(), "lectern", &mut script);
-        crate::print(&String::from_utf8_lossy(&script))
+        print(script)
     }
 }
 

@@ -10,13 +10,13 @@ mod install;
 mod memory;
 mod output_name;
 
-use std::io::{self, Write};
 use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
 use clap::builder::styling::AnsiColor;
 use lectern_driver::{
     Bytecode, Compilation, Destination, Error, JasminOptions, MessageFormat, Options, Target,
+    print, tell,
 };
 
 use arguments::{Command, Source};
@@ -122,21 +122,7 @@ fn on_bytecode<'a, T>(
     printed.and(result)
 }
 
-fn print(text: &str) -> Result<(), Error> {
-    let mut output = io::stdout().lock();
-    let written = output.write_all(text.as_bytes()).and_then(|()| output.flush());
-    written.map_err(|cause| Error::io("write the output", &cause))
-}
-
 fn print_error(cause: &str) {
     let style = AnsiColor::BrightRed.on_default().bold();
     tell(&format!("{style}error{style:#}: {cause}\n"));
-}
-
-/// Writes to standard error, in colour if that is a terminal which wants it.
-fn tell(text: &str) {
-    if !text.is_empty() {
-        // A failure to report leaves nowhere to report it.
-        let _ = anstream::stderr().write_all(text.as_bytes());
-    }
 }

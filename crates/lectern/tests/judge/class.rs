@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use super::*;
 
-fn class_of(students: &[(&str, &str)]) -> Course {
+pub(super) fn class_of(students: &[(&str, &str)]) -> Course {
     let course = Course::new(ANSWERS);
     for name in ["a/1", "b/1"] {
         course.write(&format!("cases/{name}.txt"), name).write(&format!("cases/{name}.out"), name);
@@ -27,8 +27,8 @@ cy,0,2,0,,0,0,compiler crashed,compiler crashed
 #[test]
 fn shards_merge_to_the_whole() {
     let course = class_of(THREE);
-    course.write("class/late.zip", "").write("class/.DS_Store", "");
-    course.judge(&["class", "class"]).expect(0, "`class/late.zip` is no folder");
+    course.write("class/index.html", "").write("class/.DS_Store", "");
+    course.judge(&["class", "class"]).expect(0, "`index.html` is not taken for a submission");
     assert_eq!(course.read("results/grades.csv"), GRADES);
 
     for shard in ["1/2", "2/2"] {
@@ -109,16 +109,23 @@ fn the_pack_grades_a_submission_in_the_sandbox() {
     shell(&format!(
         "mkdir -p server/results; unzip -q autograder.zip -d server/source; cd server
          cmp source/lectern ../header; ln -sf '{lectern}' source/lectern
-         source/setup.sh; cp source/run_autograder ."
+         cp source/setup.sh source/run_autograder .; AUTOGRADER=$PWD ./setup.sh"
     ))
     .expect(0, "lectern 0.");
 
     let answers = course.path("server/source/suite/cases/b/1.out");
     let compiler = format!("if grep -q a $1; then cat $1; else cat {}; fi", answers.display());
-    course.write("server/submission/compiler", compiler);
+    course.write("server/submission/hw/compiler", compiler);
     shell("server/run_autograder").expect(0, "Permission denied");
     let results = course.json("server/results/results.json");
     assert_eq!(results["score"], 1.0);
+    let fields = |value: &Value| {
+        value.as_object().unwrap().keys().fold(String::new(), |all, it| all + it + " ")
+    };
+    let top = "execution_time output output_format score stdout_visibility test_name_format \
+               test_output_format tests visibility ";
+    assert_eq!(fields(&results), top);
+    assert_eq!(fields(&results["tests"][0]), "max_score name output score status visibility ");
     assert_eq!(
         [&results["tests"][0]["status"], &results["tests"][1]["status"]],
         ["passed", "failed"]
@@ -139,7 +146,7 @@ fn the_pack_brings_the_courses_own_programs() {
     course.write("header", b"\x7fELF..............\x3e\0");
     course.judge(&["pack", "--gradescope", "--lectern", "header"]).expect(0, "2 cases");
     let script = "cd server; unzip -q ../autograder.zip -d source; ln -sf \"$0\" source/lectern
-                  source/setup.sh; cp source/run_autograder .; ./run_autograder";
+                  AUTOGRADER=$PWD source/setup.sh; cp source/run_autograder .; ./run_autograder";
     let mut shell = Command::new("sh");
     shell.args(["-ec", script, env!("CARGO_BIN_EXE_lectern")]).current_dir(course.path(""));
     Said::by(&mut shell).expect(0, "2 of 2 cases passed");

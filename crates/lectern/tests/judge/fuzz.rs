@@ -6,7 +6,9 @@ use super::*;
 /// The counter-example, which must be short, be saved as a case, and fail again as one.
 fn counter_example(course: &Course, verdict: &str) -> String {
     // The clock is no part of this test; the limit is only for a busy machine.
-    course.judge(&["fuzz", "--time-limit", "900"]).expect(1, &format!("{verdict}: fuzz/seed-"));
+    let said = course.judge(&["fuzz", "--time-limit", "900"]);
+    said.expect(1, &format!("{verdict}: fuzz/seed-"));
+    assert!(verdict != "bad bytecode" || said.text.contains("float"), "{}", said.text);
     let mut saved =
         fs::read_dir(course.path("input/fuzz")).unwrap().map(|entry| entry.unwrap().path());
     let program = fs::read_to_string(saved.next().unwrap()).unwrap();
@@ -20,8 +22,10 @@ fn counter_example(course: &Course, verdict: &str) -> String {
 
 const RIGHT: &str = "exec lectern course ncku \"$@\"";
 
-/// Edits the Jasmin text of the program's own functions, which come before the library's.
+/// Edits the Jasmin text of the program's own functions, which come before the library's. The
+/// stack gets room for the edit, or its size would be a second bug.
 fn miscompiling(edit: &str) -> Course {
+    let edit = format!("s/limit stack .*/limit stack 99/; {edit}");
     ncku(&format!("lectern course ncku \"$@\" && sed -i '1,/start_program/ {{ {edit} }}' \"$2\""))
 }
 
@@ -43,7 +47,7 @@ fn an_and_that_does_not_short_circuit() {
     let course =
         ncku("awk -f eager.awk \"$1\" > eager.cpp && lectern course ncku eager.cpp \"$2\"");
     fs::copy(here("eager.awk"), course.path("eager.awk")).unwrap();
-    assert!(counter_example(&course, "").contains("&&"));
+    assert!(counter_example(&course, "program failed").contains("&&"));
 }
 
 #[test]
@@ -54,7 +58,9 @@ fn a_remainder_with_the_divisors_sign() {
 
 #[test]
 fn a_cast_that_rounds() {
-    counter_example(&miscompiling("s/f2i/ldc 0.5\\nfadd\\nf2i/"), "wrong output");
+    let course = miscompiling("s/f2i/ldc 0.5\\nfadd\\nf2i/");
+    let program = counter_example(&course, "wrong output");
+    assert!(program.contains("float") || program.contains('.'), "{program}");
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod sandbox;
 mod set_up;
 mod stored;
 mod verdicts;
+mod wrapped;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;

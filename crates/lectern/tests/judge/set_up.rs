@@ -165,3 +165,21 @@ fn nothing_is_replaced_unasked() {
     course.judge(&["bless"]).expect(1, "flood: no result");
     assert!(!course.path("tests/flood.out").exists());
 }
+
+#[test]
+fn extensions_count_in_any_letter_case() {
+    let course = Course::new(ANSWERS);
+    course.write("compiler", "cat $1").write("cases/A.TXT", "a").write("cases/A.Out", "b");
+    course.judge(&["run"]).expect(1, "wrong output: A").expect(1, "sh compiler cases/A.TXT");
+    course.write("cases/A.txt", "").judge(&["run"]).expect(2, "`A.TXT` and `A.txt` are one case");
+}
+
+#[test]
+fn a_limit_of_lecterns_is_not_blessed_as_a_refusal() {
+    let course = Course::new(&ANSWERS.replace("txt", "cmm"));
+    course.write("cases/a.cmm", format!("int x = {}", "(".repeat(20_000)));
+    course.judge(&["bless"]).expect(1, "a: no result").expect(1, "nesting is deeper");
+    fs::File::create(course.path("cases/a.cmm")).unwrap().set_len(65 << 20).unwrap();
+    course.judge(&["bless"]).expect(2, "larger than the limit of 64 MiB");
+    assert!(!course.path("cases/a.reject").exists());
+}

@@ -39,9 +39,17 @@ fn every_command_refuses_an_endless_source_by_its_limit() {
         "course cycles",
         "course p523",
         "course cool-lexer",
+        "explore --lang cmm",
+        "explain color",
+        "explain links --lang cmm",
+        "debug --lang cmm",
     ] {
         let outcome = shell(".".as_ref(), &format!("ulimit -v 524288; lectern {words} /dev/zero"));
         outcome.assert_fails_with("larger than the limit of 64 MiB", words);
+    }
+    for files in ["/dev/zero", "/dev/null --input /dev/zero"] {
+        let line = format!("ulimit -v 524288; lectern reduce --lang cmm {files} -- true");
+        shell(".".as_ref(), &line).assert_fails_with("larger than the limit of 64 MiB", files);
     }
 }
 
@@ -99,6 +107,9 @@ fn output_that_cannot_be_written_is_an_error() {
     fs::write(folder.path().join("t.j"), JASMIN).unwrap();
     for (words, cause) in [
         ("build t.cmm -o /dev/full", "no storage space"),
+        ("build t.cmm -o - >/dev/full", "cannot write the output: no storage space"),
+        ("explore t.cmm -o /dev/full", "no storage space"),
+        ("explain select a+b >/dev/full", "no storage space"),
         ("show ir t.cmm >/dev/full", "no storage space"),
         ("run -t interp t.cmm >/dev/full", "no storage space"),
         ("run t.cmm >/dev/full", "could not be written"),
@@ -118,7 +129,13 @@ fn a_read_only_folder_is_an_error() {
     fs::write(folder.path().join("t.j"), JASMIN).unwrap();
     // The superuser may write anywhere, so another user runs a copy of the binary.
     let is_root = shell(folder.path(), "cp lectern copy; chmod 555 .; id -u").output == "0\n";
-    for words in ["build t.cmm", "build -t jvm t.cmm -o classes/", "jasmin t.j"] {
+    for words in [
+        "build t.cmm",
+        "build -t jvm t.cmm -o classes/",
+        "jasmin t.j",
+        "explore t.cmm",
+        "reduce t.cmm -o r.cmm -- true",
+    ] {
         let mut command = std::process::Command::new(folder.path().join("copy"));
         if is_root {
             command.uid(65534);

@@ -17,7 +17,7 @@ mod text;
 
 use std::path::Path;
 
-use lectern_driver::{Error, Input, Language};
+use lectern_driver::{Error, read_source};
 use lectern_explore::Page;
 use lectern_source::{Diagnostic, Diagnostics, MessageFormat, Sources, Span};
 
@@ -67,9 +67,7 @@ fn work(
 ) -> Result<Lesson, Refusal> {
     let plain = |error| Refusal { error, messages: String::new() };
     if let Some(path) = file {
-        // Any language will do, since the text is only read.
-        let read = Input::read(&[path.to_owned()], Language::named("ir")).map_err(plain)?.sources;
-        sources.add(&read.files()[0].name, &read.files()[0].text[..]);
+        read_source(&mut sources, path).map_err(plain)?;
     }
     exercise(&sources).map_err(|mistake| match mistake {
         Mistake::Usage(cause) => plain(Error::Usage(cause)),

@@ -2,10 +2,11 @@
 //! keeps its meaning, defaults included.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::Display;
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
+use std::sync::OnceLock;
 
 use lectern_driver::{Error, Language};
 use regex_lite::{Regex, RegexBuilder, escape};
@@ -56,6 +57,9 @@ pub(crate) struct Config {
     pub path: PathBuf,
     #[serde(skip)]
     pub text: String,
+    /// The suite's files whose extensions are in another letter case, by their usual paths.
+    #[serde(skip)]
+    pub respelled: OnceLock<HashMap<PathBuf, PathBuf>>,
 }
 
 #[derive(Deserialize)]

@@ -9,6 +9,9 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::text::printable;
 
+/// Of one file that is read whole.
+const MOST_BYTES: u64 = 512 << 20;
+
 pub(crate) fn shown(path: &Path) -> String {
     printable(&path.strip_prefix(".").unwrap_or(path).to_string_lossy())
 }
@@ -19,12 +22,17 @@ pub(crate) fn cannot<'a>(verb: &'a str, path: &'a Path) -> impl FnOnce(io::Error
 }
 
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
-    fs::read(path).map_err(cannot("read", path))
+    read_at_most(path, MOST_BYTES)
+}
+
+pub(crate) fn read_at_most(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
+    let bytes = File::open(path).and_then(|file| lectern_source::read_bytes(file, limit));
+    bytes.map_err(cannot("read", path))
 }
 
 /// For what people save from an editor, which may add a byte-order mark or write UTF-16.
 pub(crate) fn read_text(path: &Path) -> Result<Vec<u8>, Error> {
-    let text = File::open(path).and_then(|file| lectern_source::read_text(file, 1 << 30));
+    let text = File::open(path).and_then(|file| lectern_source::read_text(file, MOST_BYTES));
     text.map_err(cannot("read", path))
 }
 

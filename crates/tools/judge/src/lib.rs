@@ -2,7 +2,8 @@
 //!
 //! A command loads the `config` and its `suite`, and opens a `workshop`, which builds a submission
 //! and holds a `trial` for each case, in a `room`. Every step of those runs in `process`. The
-//! `results` go to one or more of the formats in `report`.
+//! `results` go to one or more of the formats in `report`. A class has a `roll`, and each submission
+//! is first taken out of its `wrapping`.
 
 mod commands;
 mod compare;
@@ -11,6 +12,7 @@ mod copy;
 mod files;
 mod fingerprint;
 mod grade;
+mod landmarks;
 mod obstacle;
 mod presets;
 mod process;
@@ -18,11 +20,14 @@ mod reach;
 mod reference;
 mod report;
 mod results;
+mod roll;
 mod room;
 mod suite;
 mod text;
 mod trial;
+mod unzip;
 mod workshop;
+mod wrapping;
 
 use std::io::Write;
 
@@ -34,9 +39,4 @@ pub use commands::Judge;
 fn print(text: &str) -> Result<(), Error> {
     let written = anstream::stdout().write_all(text.as_bytes());
     written.map_err(|cause| Error::io("write the output", &cause))
-}
-
-fn tell(text: &str) {
-    // A failure to report leaves nowhere to report it.
-    let _ = anstream::stderr().write_all(text.as_bytes());
 }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use lectern_driver::Error;
+use lectern_driver::{Error, tell};
 
 use crate::config::{Config, Sandbox};
 use crate::process::{self, Grants};
@@ -104,7 +104,7 @@ impl Reach {
 
 fn grants(config: &Config, withheld: &[PathBuf]) -> Result<Grants, Error> {
     if let Some(warning) = process::check_sandbox().map_err(|cause| Reach::no_sandbox(&cause))? {
-        crate::tell(&format!("warning: {warning}\n"));
+        tell(&format!("warning: {warning}\n"));
     }
     let settings = fs::read_dir("/etc").into_iter().flatten().flatten().filter(|entry| {
         SETTINGS.split(' ').any(|pattern| text::fits(pattern, &entry.file_name().to_string_lossy()))

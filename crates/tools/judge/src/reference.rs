@@ -42,6 +42,10 @@ impl Workshop<'_> {
             return Ok(Err(Finished { output, ..finished }.account(&who, &room.bounds)));
         };
         let (is_clean, said) = (finished.errors.is_empty(), finished.said());
+        // Another compiler may well accept what is too much for lectern.
+        if status == 1 && said.contains("nesting is deeper than the limit") {
+            return Ok(Err(text::excerpt(&said)));
+        }
         // Such as a syntax error among the cases of a later phase, which no student could pass.
         if let (1.., None, Some(_), Some(message)) =
             (status, &config.run, &config.reference.command, &config.compile.message)

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use lectern_driver::Error;
+use lectern_source::MAX_SOURCE_BYTES;
 use toml::Spanned;
 use walkdir::WalkDir;
 
@@ -118,20 +119,24 @@ pub(crate) fn select<T>(
 }
 
 pub(crate) fn read_cases(config: &Config) -> Result<Vec<Case>, Error> {
-    let (folder, suffix) =
-        (config.find(&config.cases.folder)?, format!(".{}", config.cases.extension));
-    let mut cases = vec![];
+    let folder = config.find(&config.cases.folder)?;
+    let (mut cases, mut names) = (vec![], HashMap::new());
     for entry in files::list(WalkDir::new(&folder).follow_links(true), files::is_clutter)? {
         let path = entry.path().strip_prefix(&folder).expect("the walk began there");
         let lossy = path.to_string_lossy();
-        let Some(name) = lossy.strip_suffix(&suffix).filter(|_| entry.file_type().is_file()) else {
+        let Some(name) = stem(&lossy, &config.cases.extension) else { continue };
+        if !entry.file_type().is_file() {
             continue;
-        };
+        }
         if path.to_str().is_none() {
             return Err(Error::Failed(format!(
                 "the name of `{}` is not UTF-8",
                 files::shown(path)
             )));
+        }
+        if let Some(twin) = names.insert(name.to_owned(), files::shown(path)) {
+            let path = files::shown(path);
+            return Err(Error::Failed(format!("`{twin}` and `{path}` are one case; rename one")));
         }
         let input = config.input(name).map(|path| files::read_text(&path)).transpose()?;
         cases.push(Case {
@@ -142,15 +147,20 @@ pub(crate) fn read_cases(config: &Config) -> Result<Vec<Case>, Error> {
         });
     }
     if cases.is_empty() {
-        return Err(
-            config.mistake(&config.cases.folder, format!("no file there ends in `{suffix}`"))
-        );
+        let message = format!("no file there ends in `.{}`", config.cases.extension);
+        return Err(config.mistake(&config.cases.folder, message));
     }
     Ok(cases)
 }
 
+/// The path less the extension, which may be in any letter case.
+fn stem<'a>(path: &'a str, extension: &str) -> Option<&'a str> {
+    let (rest, own) = path.split_at_checked(path.len().checked_sub(extension.len())?)?;
+    rest.strip_suffix('.').filter(|_| own.eq_ignore_ascii_case(extension))
+}
+
 fn read_unmarked(path: &Path) -> Result<Vec<u8>, Error> {
-    files::read(path).map(|bytes| text::unmarked(&bytes).into())
+    files::read_at_most(path, MAX_SOURCE_BYTES).map(|bytes| text::unmarked(&bytes).into())
 }
 
 /// A group's points are shared among its cases in proportion to their own.
@@ -244,7 +254,7 @@ impl Status {
 
 impl Config {
     pub(crate) fn source(&self, case: &str) -> PathBuf {
-        self.locate(&self.cases.folder).join(format!("{case}.{}", self.cases.extension))
+        self.file(&self.cases.folder, case, &self.cases.extension)
     }
 
     /// The path by which steps know a case's program.
@@ -257,12 +267,36 @@ impl Config {
     }
 
     pub(crate) fn answer(&self, case: &str, extension: &str) -> PathBuf {
-        self.locate(self.answers()).join(format!("{case}.{extension}"))
+        self.file(self.answers(), case, extension)
     }
 
     /// Beside the program, or else among the answers.
     pub(crate) fn input(&self, case: &str) -> Option<PathBuf> {
-        let beside = self.locate(&self.cases.folder).join(format!("{case}.{INPUT}"));
+        let beside = self.file(&self.cases.folder, case, INPUT);
         [beside, self.answer(case, INPUT)].into_iter().find(|path| path.exists())
+    }
+
+    /// One of a case's files, with its extension as it is spelled on disk.
+    fn file(&self, folder: &Spanned<PathBuf>, case: &str, extension: &str) -> PathBuf {
+        let path = self.locate(folder).join(format!("{case}.{extension}"));
+        let respelled = self.respelled.get_or_init(|| self.find_respelled());
+        respelled.get(&path).filter(|_| !path.exists()).cloned().unwrap_or(path)
+    }
+
+    fn find_respelled(&self) -> HashMap<PathBuf, PathBuf> {
+        let own = self.cases.expected.iter().chain([&self.cases.extension]).map(String::as_str);
+        let extensions: Vec<&str> = own.chain([INPUT, REFUSAL, FAILURE]).collect();
+        let walk = |folder| WalkDir::new(self.locate(folder)).follow_links(true);
+        let mut respelled = HashMap::new();
+        for entry in self.suite_folders().flat_map(walk).flatten() {
+            let name = entry.file_name().to_string_lossy();
+            for &extension in extensions.iter().filter(|&&it| !name.ends_with(it)) {
+                if let Some(stem) = stem(&name, extension) {
+                    let usual = entry.path().with_file_name(format!("{stem}.{extension}"));
+                    respelled.insert(usual, entry.path().to_owned());
+                }
+            }
+        }
+        respelled
     }
 }

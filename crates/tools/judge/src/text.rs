@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use lectern_source::plural;
+
 /// A byte that is not UTF-8 stands as this private character plus its value, so none is lost.
 const RAW_BYTES: u32 = 0x10_FE00;
 
@@ -56,7 +58,7 @@ pub(crate) fn excerpt(text: &str) -> String {
     format!(
         "{}\n... {} more ...\n{}",
         show(head),
-        count(lines.len() - MOST_LINES, "line"),
+        plural(lines.len() - MOST_LINES, "line"),
         show(tail)
     )
 }
@@ -70,10 +72,6 @@ pub(crate) fn clip(line: &str) -> String {
 
 pub(crate) fn indent(text: &str) -> String {
     text.lines().map(|line| format!("    {line}\n")).collect()
-}
-
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// As one word of a shell's command.

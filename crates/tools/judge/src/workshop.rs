@@ -124,6 +124,10 @@ impl<'a> Workshop<'a> {
         Ok(())
     }
 
+    pub(crate) fn is_withheld(&self, path: &Path) -> bool {
+        fs::canonicalize(path).is_ok_and(|real| self.withheld.contains(&real))
+    }
+
     pub(crate) fn list(&self, submission: &Path) -> Result<Tree, Error> {
         let own = files::real(submission)?;
         let others = self.withheld.iter().filter(|&path| *path != own);

@@ -2,15 +2,16 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use clap::builder::PossibleValuesParser;
 use lectern_driver::{
-    Destination, Error, Input, LANGUAGES, Language, is_interrupted, uninterrupted,
+    Destination, Error, Input, LANGUAGES, Language, is_interrupted, tell, uninterrupted,
 };
+use lectern_source::{MAX_SOURCE_BYTES, plural, read_bytes};
 use process_control::{ChildExt, Control};
 
 use crate::{Program, Progress, line_count, reduce};
@@ -44,7 +45,8 @@ impl Arguments {
         let language = self.lang.as_deref().and_then(Language::named);
         let Input { language, sources } = Input::read(std::slice::from_ref(&self.file), language)?;
         let read = |path: &PathBuf| {
-            fs::read(path).map_err(|cause| Error::io(&format!("read `{}`", path.display()), &cause))
+            let bytes = File::open(path).and_then(|file| read_bytes(file, MAX_SOURCE_BYTES));
+            bytes.map_err(|cause| Error::io(&format!("read `{}`", path.display()), &cause))
         };
         let input = self.input.as_ref().map(read).transpose()?.unwrap_or_default();
         let mut program = Program { language, text: &sources.files()[0].text, input: &input };
@@ -83,7 +85,8 @@ impl Arguments {
         };
         let progress = |Progress { best, tests }: Progress| {
             if io::stderr().is_terminal() {
-                tell(&format!("\r\x1b[K{} lines after {tests} tests", line_count(best)));
+                // The blanks cover the end of a longer line.
+                tell(&format!("\r{} lines after {tests} tests  ", line_count(best)));
             }
             if keeps_up && best != written {
                 (unwritten, written) = (destination.write(best).err(), best.to_vec());
@@ -91,11 +94,11 @@ impl Arguments {
         };
         let reduced = reduce(&program, limit.saturating_sub(started.elapsed()), holds, progress);
         tell(&format!(
-            "{}{} lines became {}, in {} tests{}\n",
-            if io::stderr().is_terminal() { "\r\x1b[K" } else { "" },
-            line_count(program.text),
+            "{}{} became {}, in {}{}\n",
+            if io::stderr().is_terminal() { "\r" } else { "" },
+            plural(line_count(program.text), "line"),
             line_count(&reduced.text),
-            reduced.tests,
+            plural(reduced.tests, "test"),
             if reduced.is_complete { "" } else { "; time ran out, and more may go" },
         ));
         if !keeps_up {
@@ -151,8 +154,3 @@ fn finish(mut child: Child, patience: Duration) -> io::Result<bool> {
 
 /// A test may take this long, or ten times as long as the first.
 const LEAST_PATIENCE: Duration = Duration::from_secs(10);
-
-fn tell(text: &str) {
-    // A failure to report leaves nowhere to report it.
-    let _ = io::stderr().write_all(text.as_bytes());
-}

@@ -4,6 +4,7 @@ use std::fs;
 
 use clap::Args;
 use lectern_driver::Error;
+use lectern_source::plural;
 
 use super::Setting;
 use crate::config::Config;
@@ -67,7 +68,7 @@ pub(super) fn bless(workshop: &Workshop, cases: &[Case], is_forced: bool) -> Res
             }
         }
     }
-    report += &format!("wrote the results of {}", text::count(written, "case"));
+    report += &format!("wrote the results of {}", plural(written, "case"));
     if wanted.len() < cases.len() {
         report += &format!("; kept {}, which `--force` replaces", cases.len() - wanted.len());
     }

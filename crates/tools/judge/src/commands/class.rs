@@ -7,21 +7,25 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use clap::Args;
 use indicatif::ProgressBar;
 use lectern_driver::Error;
-use walkdir::WalkDir;
+use lectern_source::plural;
 
 use super::Setting;
 use super::merge::{publish, require_judged};
 use crate::config::Config;
 use crate::fingerprint::Fingerprint;
 use crate::grade::progress_bar;
+use crate::landmarks::Landmarks;
 use crate::results::{Results, Submission};
+use crate::roll::{self, Student};
+use crate::room::Room;
 use crate::suite::Suite;
+use crate::unzip::{Unzipper, is_zip};
 use crate::workshop::Workshop;
-use crate::{files, print, tell, text};
+use crate::{files, print, text};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// Holds one folder for each student
+    /// A folder or a zip, with a folder or a zip for each student
     folder: PathBuf,
     /// The folder for the reports, and for the results from which a later run resumes
     #[arg(short, long, value_name = "OUT", default_value = "results")]
@@ -62,14 +66,18 @@ impl Arguments {
         let config = Config::load(&self.setting.config)?;
         let suite = Suite::load(&config, &[])?;
         suite.require_whole(&config)?;
-        let class = self.roll(&config)?;
-        files::make_folder(&self.output)?;
-        let private = [&[self.folder.clone(), self.output.clone()][..], &class].concat();
+        let listed =
+            (!is_zip(&self.folder)).then(|| self.roll(&config, &self.folder)).transpose()?;
+        files::make_folder(&self.output.join("saved"))?;
+        let mut private = vec![self.folder.clone(), self.output.clone()];
+        private.extend(listed.iter().flatten().map(|student| student.handed_in.clone()));
         let workshop = self.setting.workshop(&config, !self.no_sandbox, &private)?;
         workshop.require_tools()?;
+        let room = workshop.room()?;
+        let class = listed.map_or_else(|| self.unpacked_roll(&workshop, &room), Ok)?;
 
         let Shard { number, count } = self.shard.unwrap_or(Shard { number: 1, count: 1 });
-        let own: Vec<&PathBuf> = class.iter().skip(number - 1).step_by(count).collect();
+        let own: Vec<&Student> = class.iter().skip(number - 1).step_by(count).collect();
         let sitting = Sitting {
             arguments: &self,
             workshop: &workshop,
@@ -77,14 +85,14 @@ impl Arguments {
             resumed: AtomicUsize::new(0),
         };
         let progress = progress_bar(Some(own.len()), "judging");
-        let submissions = workshop.in_parallel(own.iter(), |folder| {
-            sitting.result_of(folder).inspect(|_| progress.inc(1))
+        let submissions = workshop.in_parallel(own.iter(), |student| {
+            sitting.result_of(student).inspect(|_| progress.inc(1))
         });
         drop(progress);
 
         let resumed = sitting.resumed.into_inner();
         let results = Results::new(suite.outline.clone(), class.len(), submissions?);
-        let all = text::count(own.len(), "submission");
+        let all = plural(own.len(), "submission");
         print(&format!("{all}, of which {resumed} had saved results\n"))?;
         if self.shard.is_none() {
             return publish(&results, &self.output);
@@ -95,26 +103,29 @@ impl Arguments {
         require_judged(&results)
     }
 
-    /// The students' folders, in order of name.
-    fn roll(&self, config: &Config) -> Result<Vec<PathBuf>, Error> {
-        let own = config.suite_folders().map(|folder| config.locate(folder));
-        let own: Vec<_> =
-            own.chain([self.output.clone()]).flat_map(|it| files::real(&it)).collect();
-        let mut class = vec![];
-        for entry in files::list(WalkDir::new(&self.folder).max_depth(1), files::is_clutter)? {
-            let path = entry.into_path();
-            if !path.is_dir() {
-                let path = files::shown(&path);
-                tell(&format!("warning: `{path}` is no folder, so it is not judged\n"));
-            } else if !own.contains(&files::real(&path)?) {
-                class.push(path);
-            }
-        }
+    fn roll(&self, config: &Config, folder: &Path) -> Result<Vec<Student>, Error> {
+        let class = roll::call(config, folder, &self.output)?;
         if class.is_empty() {
             let folder = files::shown(&self.folder);
-            return Err(Error::Failed(format!("`{folder}` must hold one folder for each student")));
+            let message = format!("`{folder}` must hold a folder or a zip for each student");
+            return Err(Error::Failed(message));
         }
         Ok(class)
+    }
+
+    /// Of a class that comes as one zip, whose students may be in a folder.
+    fn unpacked_roll(&self, workshop: &Workshop, room: &Room) -> Result<Vec<Student>, Error> {
+        Unzipper::default().unpack(&self.folder, &room.folder)?;
+        let landmarks = Landmarks::of(workshop.config);
+        let inner = workshop.only_entry(&room.folder)?;
+        let inner = inner.filter(|it| it.is_dir() && !landmarks.are_in(it));
+        let class = self.roll(workshop.config, inner.as_ref().unwrap_or(&room.folder))?;
+        match class.iter().find(|student| student.handed_in.is_symlink()) {
+            Some(Student { name, .. }) => {
+                Err(Error::Failed(format!("`{name}` is a link, which a class's zip may not have")))
+            }
+            None => Ok(class),
+        }
     }
 }
 
@@ -127,12 +138,11 @@ struct Sitting<'a> {
 
 impl Sitting<'_> {
     /// A submission that cannot be judged gets no score, and the others go on.
-    fn result_of(&self, folder: &Path) -> Result<Submission, Error> {
-        let name = folder.file_name().unwrap_or_default().as_encoded_bytes();
-        let key = Fingerprint::default().add(name).finish();
+    fn result_of(&self, student: &Student) -> Result<Submission, Error> {
+        let name = student.name.clone();
+        let key = Fingerprint::default().add(&name).finish();
         let path = self.arguments.output.join(format!("saved/{key}.json"));
-        let name = text::printable(&text::decode(name));
-        let submission = match self.recall_or_grade(folder, &path) {
+        let submission = match self.recall_or_grade(&student.handed_in, &path) {
             Ok((submission, true)) => {
                 self.resumed.fetch_add(1, Ordering::Relaxed);
                 return Ok(submission);
@@ -150,8 +160,9 @@ impl Sitting<'_> {
     /// Also tells whether the result was a saved one. That counts while the suite, the submission
     /// and the use of the sandbox stay the same. A failed build is tried again, since the cause
     /// may have been this machine.
-    fn recall_or_grade(&self, folder: &Path, saved: &Path) -> Result<(Submission, bool), Error> {
-        let tree = self.workshop.list(folder)?;
+    fn recall_or_grade(&self, path: &Path, saved: &Path) -> Result<(Submission, bool), Error> {
+        let unwrapped = self.workshop.open(path)?;
+        let tree = &unwrapped.tree;
         let is_free = [self.arguments.no_sandbox.into()];
         let digest = Fingerprint::default().add(tree.digest()?).add(is_free).finish();
         let saved = Results::read(saved).ok().filter(|_| !self.arguments.again);
@@ -160,7 +171,7 @@ impl Sitting<'_> {
         if let Some(saved) = saved.filter(|saved| saved.digest == digest && !saved.is_unbuilt()) {
             return Ok((saved, true));
         }
-        let graded = self.workshop.grade(self.suite, &tree, &ProgressBar::hidden());
+        let graded = self.workshop.grade(self.suite, tree, &ProgressBar::hidden());
         Ok((Submission { digest, ..graded? }, false))
     }
 }

@@ -9,6 +9,7 @@ use indicatif::ProgressBar;
 use lectern_driver::{Error, Language};
 use lectern_generate::{Request, generate};
 use lectern_reduce::{Program, Progress, line_count, reduce};
+use lectern_source::plural;
 
 use super::bless::save;
 use super::{Setting, Student};
@@ -85,8 +86,9 @@ impl Arguments {
 
         let workshop = self.setting.workshop(&config, self.student.sandbox, &[])?;
         workshop.require_tools()?;
+        let unwrapped = self.student.open(&workshop)?;
         let progress = progress_bar(None, "building");
-        let built = match workshop.build(&workshop.list(&self.student.folder)?)? {
+        let built = match workshop.build(&unwrapped.tree)? {
             Ok(built) => built,
             Err(problem) => return progress.suspend(|| print(&(problem + "\n"))).map(|()| false),
         };
@@ -100,7 +102,7 @@ impl Arguments {
             if tried == 0 {
                 return Err(Error::Failed("no program was tried on the student's compiler".into()));
             }
-            let programs = text::count(tried as usize, "program");
+            let programs = plural(tried as usize, "program");
             return print(&format!("no disagreement in {programs}\n")).map(|()| true);
         };
 
@@ -110,10 +112,10 @@ impl Arguments {
             hunt.shrink(&mut finding, language, limit.saturating_sub(started.elapsed()))?;
         drop(hunt);
         let name = store(&config, &finding.case)?;
-        let command = by_hand(&config, &self.student.folder, &name);
+        let command = by_hand(&config, &unwrapped.place, &name);
         print(&format!(
             "a disagreement after {}; {lines} lines became {}{}, saved as {}\n\n{}\n{}",
-            text::count(tried as usize, "program"),
+            plural(tried as usize, "program"),
             line_count(&finding.case.source),
             if is_complete { "" } else { " before time ran out" },
             files::shown(&config.source(&name)),

@@ -6,13 +6,13 @@ use std::slice;
 
 use clap::Args;
 use lectern_driver::{Compilation, Error, Input, Language, MessageFormat, Options};
-use lectern_source::{OutlineRow, Stage};
+use lectern_source::{OutlineRow, Stage, plural};
 
 use super::Setting;
 use super::bless::{bless, save};
 use crate::config::Config;
 use crate::suite::{Case, Expected};
-use crate::{files, print, text};
+use crate::{files, print};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -47,7 +47,7 @@ impl Arguments {
         print(&format!(
             "imported {} valid and {}\n",
             valid.len(),
-            text::count(invalid.len(), "invalid program")
+            plural(invalid.len(), "invalid program")
         ))?;
         let mut stored = crate::suite::read_cases(&config)?;
         stored.retain(|case| valid.iter().any(|new| new.name == case.name));
@@ -60,7 +60,8 @@ impl Arguments {
         let ((tree, found), sources) =
             (compilation.outline(Stage::Cst), compilation.diagnostics().1);
         let Some(tree) = tree else {
-            return Err(Error::Failed(found.render(sources, MessageFormat::Short).trim().into()));
+            let errors = found.render(sources, MessageFormat::Short);
+            return Err(Error::Failed(errors.trim().replacen(": error: ", ": ", 1)));
         };
         let (file, mut cases) = (&sources.files()[0], vec![]);
         let spelling = |form: &[OutlineRow]| file.slice(form[0].span);

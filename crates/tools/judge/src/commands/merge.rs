@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use lectern_driver::Error;
+use lectern_source::plural;
 
 use crate::results::{Results, Submission};
 use crate::{files, print, report, text};
@@ -79,8 +80,8 @@ pub(super) fn require_judged(results: &Results) -> Result<(), Error> {
         return Ok(());
     }
     Err(Error::Failed(format!(
-        "the set-up left {} with no score; mend it, and run this again\n{}",
-        text::count(lines.len(), "submission"),
+        "the class has {} with no score; mend the cause, and run this again\n{}",
+        plural(lines.len(), "submission"),
         text::indent(&text::excerpt(&lines.join("\n"))).trim_end(),
     )))
 }

@@ -14,10 +14,12 @@ use std::path::PathBuf;
 use std::thread;
 
 use clap::{Args, Subcommand};
-use lectern_driver::Error;
+use lectern_driver::{Error, tell};
 
 use crate::config::Config;
+use crate::files;
 use crate::workshop::Workshop;
+use crate::wrapping::Unwrapped;
 
 #[derive(Subcommand)]
 pub enum Judge {
@@ -100,10 +102,20 @@ impl Setting {
 
 #[derive(Args)]
 struct Student {
-    /// The folder of the student's compiler, of which a copy is built
+    /// The folder or zip of the student's compiler, of which a copy is built
     #[arg(value_name = "FOLDER", default_value = ".")]
     folder: PathBuf,
     /// Run it in the sandbox, as `class` does
     #[arg(long)]
     sandbox: bool,
+}
+
+impl Student {
+    fn open(&self, workshop: &Workshop) -> Result<Unwrapped, Error> {
+        let unwrapped = workshop.open(&self.folder)?;
+        if unwrapped.place != self.folder {
+            tell(&format!("note: judging `{}`\n", files::shown(&unwrapped.place)));
+        }
+        Ok(unwrapped)
+    }
 }

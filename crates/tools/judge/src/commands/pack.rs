@@ -7,7 +7,8 @@ use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
 use clap::Args;
-use lectern_driver::{Destination, Error};
+use lectern_driver::{Destination, Error, tell};
+use lectern_source::plural;
 use rawzip::ZipArchiveWriter;
 use walkdir::WalkDir;
 
@@ -15,7 +16,7 @@ use super::CONFIG;
 use crate::config::Config;
 use crate::suite::Suite;
 use crate::workshop::PACK;
-use crate::{files, tell, text};
+use crate::{files, text};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -70,7 +71,7 @@ impl Arguments {
         }
         let zip = zip(&contents).expect("writing to memory cannot fail");
         Destination::plain(self.output.clone(), &inputs)?.write(&zip)?;
-        let (path, cases) = (files::shown(&self.output), text::count(suite.cases.len(), "case"));
+        let (path, cases) = (files::shown(&self.output), plural(suite.cases.len(), "case"));
         tell(&format!("wrote {path}: {cases}, worth {} points\n", suite.outline.possible()));
         Ok(())
     }
@@ -106,7 +107,9 @@ test -f results/results.json
 }
 
 fn set_up(config: &Config) -> String {
-    let mut script = String::from("#!/usr/bin/env bash\nset -eu\ncd \"$(dirname \"$0\")\"\n");
+    // The specification fixes where the zip is unpacked, but not where this script runs from.
+    let mut script = String::from("#!/usr/bin/env bash\nset -eu\n");
+    script += "cd \"${AUTOGRADER:-/autograder}/source\"\n";
     let packages: Vec<_> = config.gradescope.packages.iter().map(|it| text::quote(it)).collect();
     if !packages.is_empty() {
         script += "apt-get update\nDEBIAN_FRONTEND=noninteractive apt-get install -y -- ";

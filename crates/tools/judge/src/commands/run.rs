@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use lectern_driver::Error;
+use lectern_driver::{Error, tell};
 
 use super::{Setting, Student};
 use crate::config::Config;
@@ -11,7 +11,7 @@ use crate::grade::progress_bar;
 use crate::report::{self, by_hand, terminal};
 use crate::results::{Results, Submission};
 use crate::suite::Suite;
-use crate::{files, print, tell, text};
+use crate::{files, print, text};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -58,11 +58,12 @@ impl Arguments {
         let workshop = self.setting.workshop(&config, self.student.sandbox, &reports)?;
         workshop.require_tools()?;
 
-        let (folder, progress) =
-            (&self.student.folder, progress_bar(Some(suite.cases.len()), "building"));
-        let graded = workshop.grade(&suite, &workshop.list(folder)?, &progress);
+        let unwrapped = self.student.open(&workshop)?;
+        let progress = progress_bar(Some(suite.cases.len()), "building");
+        let graded = workshop.grade(&suite, &unwrapped.tree, &progress);
         drop(progress);
-        let name = files::real(folder)?.file_name().map(|name| files::shown(name.as_ref()));
+        let name =
+            files::real(&self.student.folder)?.file_name().map(|name| files::shown(name.as_ref()));
         let submission = Submission { name: name.unwrap_or_default(), ..graded? };
         let Suite { cases, outline, .. } = suite;
         let results = Results::new(outline, 1, vec![submission]);
@@ -75,7 +76,7 @@ impl Arguments {
             (self.gradescope.as_ref())
                 .map(|path| files::write(path, report::gradescope(outline, submission))),
         ];
-        let command = |case: usize| by_hand(&config, folder, &cases[case].name);
+        let command = |case: usize| by_hand(&config, &unwrapped.place, &cases[case].name);
         let summary = terminal::summary(outline, submission, self.diff, command);
         // A report may have gone to standard output.
         match reports.iter().any(|path| path.as_os_str() == "-") {

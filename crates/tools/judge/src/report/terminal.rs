@@ -3,9 +3,10 @@
 use std::fmt::Write;
 
 use clap::builder::styling::{AnsiColor, Style};
+use lectern_source::plural;
 
 use crate::results::{Outcome, Outline, Submission};
-use crate::text::{count, indent, printable};
+use crate::text::{indent, printable};
 
 const GOOD: Style = AnsiColor::Green.on_default().bold();
 const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -35,7 +36,7 @@ pub(crate) fn summary(
     }
     let (passes, all) = (submission.passes(), outcomes.len());
     let style = if passes == all { GOOD } else { BAD };
-    let (score, possible, all) = (outline.score(outcomes), outline.possible(), count(all, "case"));
+    let (score, possible, all) = (outline.score(outcomes), outline.possible(), plural(all, "case"));
     text + &format!("{style}{passes} of {all} passed; {score} of {possible} points{style:#}\n")
 }
 
