@@ -157,6 +157,10 @@ impl<T: Target> Machine<T> {
         let fits = timings.time("color", || self.allocator.color(code, liveness, registers, trace));
         assert!(fits, "an instruction needs more registers than there are");
         timings.time("assign", || self.allocator.assign(code, liveness, registers, allocation));
+        // The next function is unlikely to need such buffers, and emitting this one needs the room.
+        if code.vregs.len() > allocate::HUGE {
+            (self.selection, self.allocator) = Default::default();
+        }
         if options.verify
             && let Err(fault) = allocation.check(code, registers)
         {

@@ -65,7 +65,7 @@ pub enum Error {
     TooLarge,
 }
 
-/// A lowered module as the bytes of an ELF file.
+/// A lowered module, whose bodies it uses up, as the bytes of an ELF file.
 pub fn executable(
     module: &mut Module,
     options: &Options,
@@ -87,6 +87,10 @@ pub fn executable(
             );
             (code, Some(description))
         });
+        if !options.debug {
+            // The code takes the instructions' room. Backtraces need only the scopes.
+            (function.values, function.blocks) = Default::default();
+        }
         Compiled { id: function.id, code, frame, description }
     });
     timings.time("link", || link::run(module, &program, &functions))
@@ -161,7 +165,7 @@ impl Program {
         &self,
         module: &mut Module,
         timings: &Timings,
-        finish: impl Fn(&mut Worker, &Function, Frame, &Decls) -> R + Sync,
+        finish: impl Fn(&mut Worker, &mut Function, Frame, &Decls) -> R + Sync,
     ) -> Vec<R> {
         let Program { options, registers, collections, .. } = self;
         let (schedule, verify) = (options.optimize && !options.debug, options.verify);

@@ -3,17 +3,15 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 
-use super::Allocator;
 use super::color::Coloring;
+use super::{Allocator, HUGE};
 use crate::liveness::{Groups, Liveness};
 use crate::{Code, Inst, Op, Operand, Passed, Reg, RegSet, Registers, Target, Tie, VReg};
 
 /// Edges grow with the square of the pressure, so beyond this many live values the cheaper half is
 /// spilled without colouring.
 const HIGHEST_PRESSURE: usize = 64;
-/// The same for a function with more than so many virtual registers.
 const HIGHEST_PRESSURE_IF_HUGE: usize = 28;
-const HUGE: usize = 50_000;
 
 #[derive(Clone, Copy)]
 pub(super) enum Hint {

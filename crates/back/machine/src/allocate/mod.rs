@@ -23,6 +23,8 @@ use build::{Hint, Wishes};
 use color::Coloring;
 use graph::Graph;
 
+/// A function with more virtual registers than this is compiled more sparingly.
+pub(crate) const HUGE: usize = 50_000;
 /// After this many rounds everything is spilled, which always works.
 const MOST_ROUNDS: u32 = 12;
 /// What it costs to push and pop one more callee-saved register, for each call of the function.
