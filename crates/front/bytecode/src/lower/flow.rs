@@ -1,64 +1,48 @@
-//! A method's body: its blocks, jumps, subroutines and handlers, and the traffic with its locals.
+//! A method's body: its blocks, jumps and subroutines, and the traffic with its locals.
 
 use indexmap::IndexMap;
 use lectern_classfile::Opcode::{self as Jvm, *};
 use lectern_classfile::descriptor::Signature;
-use lectern_classfile::{
-    Analysis, Code, Instruction, Item, Kind, Label, OBJECT, Operand, Type as Verified, UNKNOWN,
-};
+use lectern_classfile::{Code, Instruction, Item, Kind, Label, Operand};
 use lectern_ir::{Block, Cond, Edge, Opcode, Type, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Lowerer;
 use super::frame::View;
+use super::handlers::Catches;
 use super::locals::Locals;
-use super::types::kind_type;
+use super::study::Fact;
 use crate::Source;
-use crate::program::{ClassId, MethodId, THROWABLE};
+use crate::program::MethodId;
 use crate::survey::Link;
 
 /// In the order of `ifeq` and the five after it, as of `if_icmpeq` and those after it.
 const CONDITIONS: [Cond; 6] = [Cond::Eq, Cond::Ne, Cond::Lt, Cond::Ge, Cond::Gt, Cond::Le];
 const KINDS: [Kind; 5] = [Kind::Int, Kind::Long, Kind::Float, Kind::Double, Kind::Reference];
 
-/// The classes that the handlers in force catch, in order, each with its block. None is any class.
-type Catches = Vec<(Option<ClassId>, Block)>;
-
 /// Instructions are named by their index among the code's items.
-struct Body<'c> {
-    code: &'c Code,
-    links: &'c [Link],
+pub(super) struct Body<'c> {
+    pub code: &'c Code,
+    pub links: &'c [Link],
     /// Of each label.
     positions: Vec<usize>,
     /// None at an instruction that control never gets to.
-    facts: Vec<Option<Fact>>,
+    pub facts: Vec<Option<Fact>>,
     /// Where a jump or a handler leads, with a parameter for each value on the stack.
-    blocks: FxHashMap<usize, Block>,
+    pub blocks: FxHashMap<usize, Block>,
     /// The blocks that exceptions go to first.
-    landings: IndexMap<Catches, Block, FxBuildHasher>,
-    locals: Locals<'c>,
+    pub landings: IndexMap<Catches, Block, FxBuildHasher>,
+    pub locals: Locals<'c>,
     /// Only for a debugger.
-    view: Option<View>,
-}
-
-/// What the frame analysis tells of an instruction.
-#[derive(Clone, Copy)]
-enum Fact {
-    Nothing,
-    /// What `aload` gives, unless it is always null.
-    Loads(Type),
-    /// The type of the array that it works on.
-    Array(ClassId),
-    /// The subroutine that `ret` leaves.
-    Leaves(usize),
+    pub view: Option<View>,
 }
 
 impl Body<'_> {
-    fn position(&self, label: Label) -> usize {
+    pub(super) fn position(&self, label: Label) -> usize {
         self.positions[label.index()]
     }
 
-    fn after(&self, at: usize) -> Option<(usize, &Instruction)> {
+    pub(super) fn after(&self, at: usize) -> Option<(usize, &Instruction)> {
         self.code.items.iter().enumerate().skip(at + 1).find_map(|(at, item)| match item {
             Item::Instruction(instruction) => Some((at, instruction)),
             _ => None,
@@ -67,7 +51,7 @@ impl Body<'_> {
 }
 
 /// The kind that a load or a store moves.
-fn moved_kind(opcode: Jvm, general: Jvm, short: Jvm) -> Option<Kind> {
+pub(super) fn moved_kind(opcode: Jvm, general: Jvm, short: Jvm) -> Option<Kind> {
     let index = match (opcode as u8).checked_sub(short as u8) {
         Some(index) => index / 4,
         None => (opcode as u8).checked_sub(general as u8)?,
@@ -136,88 +120,6 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    /// Fills in the facts and makes the blocks. The verifier has passed the code, but knew fewer
-    /// classes than are known now.
-    fn study(&mut self, method: MethodId, body: &mut Body) -> bool {
-        let class = self.program.classes[method.0].class.clone();
-        let hierarchy = std::mem::take(&mut self.program.hierarchy);
-        let analysis = Analysis::of(&class, class.whole_method(method.1), &hierarchy);
-        let analysis = analysis.expect("it has code");
-        let problem = analysis.problems.first().map(|problem| problem.message.clone());
-
-        let mut is_target = vec![false; body.code.items.len() + 1];
-        for (at, instruction) in body.code.instructions() {
-            instruction.targets().for_each(|label| is_target[body.position(label)] = true);
-            if instruction.opcode.calls_subroutine() {
-                body.after(at).into_iter().for_each(|(next, _)| is_target[next] = true);
-            }
-        }
-        body.code.handlers.iter().for_each(|each| is_target[body.position(each.target)] = true);
-        analysis.visit(|at, instruction, frame| {
-            if body.links[at] == Link::Unreached || problem.is_some() {
-                return;
-            }
-            body.view.iter_mut().for_each(|view| view.note(at, frame));
-            if is_target[at] {
-                let block = self.b.new_block();
-                for value in &frame.stack {
-                    let ty = self.verified_type(&value.ty, body.code);
-                    self.b.add_param(block, ty);
-                }
-                body.blocks.insert(at, block);
-            }
-            let from_top = |depth: usize| &frame.stack[frame.stack.len() - depth].ty;
-            let slot = instruction.slot().unwrap_or_default();
-            let is_store = moved_kind(instruction.opcode, Istore, Istore0);
-            if is_store.is_some() || instruction.opcode == Iinc {
-                body.locals.fixed.remove(&slot);
-            }
-            body.facts[at] = Some(match (instruction.opcode, frame.local(slot.into())) {
-                (Aload | Aload0 | Aload1 | Aload2 | Aload3, ty) if *ty != Verified::Null => {
-                    Fact::Loads(self.verified_type(ty, body.code))
-                }
-                (Ret, &Verified::ReturnAddress(subroutine)) => Fact::Leaves(subroutine),
-                (Arraylength, _) => self.array_fact(from_top(1)),
-                (Aaload, _) => self.array_fact(from_top(2)),
-                (Aastore, _) => self.array_fact(from_top(3)),
-                _ if is_store == Some(Kind::Reference)
-                    && !matches!(from_top(1), Verified::Null | Verified::ReturnAddress(_)) =>
-                {
-                    let ty = self.verified_type(from_top(1), body.code);
-                    let held = body.locals.reference_types.entry(slot).or_insert(ty);
-                    *held = self.common_type(*held, ty);
-                    Fact::Nothing
-                }
-                _ => Fact::Nothing,
-            });
-        });
-        drop(analysis);
-        self.program.hierarchy = hierarchy;
-        problem.map(|problem| self.program.refuse(method, None, problem)).is_none()
-    }
-
-    fn array_fact(&mut self, array: &Verified) -> Fact {
-        let Verified::Object(name) = array else { return Fact::Nothing };
-        self.program.load(&name.replace(UNKNOWN, OBJECT)).map_or(Fact::Nothing, Fact::Array)
-    }
-
-    fn verified_type(&mut self, ty: &Verified, code: &Code) -> Type {
-        match ty {
-            Verified::Object(name) => self.named_type(name),
-            Verified::UninitializedThis => {
-                self.class_type(self.here.method.expect("a method is under way").0)
-            }
-            &Verified::Uninitialized(at) => match &code.items[at] {
-                Item::Instruction(Instruction { operand: Operand::Class(name), .. }) => {
-                    self.named_type(name)
-                }
-                _ => Type::Any,
-            },
-            // A return address is the index of its `jsr`.
-            other => other.kind().map_or(Type::I32, kind_type),
-        }
-    }
-
     fn walk(&mut self, body: &mut Body, result: Option<&str>) {
         let (code, mut is_open, mut fused) = (body.code, true, None);
         let mut is_boundary = vec![false; code.items.len() + 1];
@@ -279,7 +181,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// To a block, with the stack as its arguments.
-    fn edge(&mut self, block: Block) -> Edge {
+    pub(super) fn edge(&mut self, block: Block) -> Edge {
         let params = self.b.body()[block].params.clone();
         let argument = |(at, &param): (usize, &Value)| {
             self.convert(self.here.stack[at], self.b.type_of(param))
@@ -393,41 +295,5 @@ impl Lowerer<'_, '_> {
             let edge = self.edge(target);
             self.b.jump(edge);
         }
-    }
-
-    fn landing(&mut self, body: &mut Body, at: usize) -> Option<Block> {
-        let mut catches = Catches::new();
-        for handler in &body.code.handlers {
-            let covers = (body.position(handler.start)..body.position(handler.end)).contains(&at);
-            let Some(&block) = body.blocks.get(&body.position(handler.target)).filter(|_| covers)
-            else {
-                continue;
-            };
-            match handler.class.as_ref().filter(|&name| name != THROWABLE) {
-                Some(name) => catches.extend(self.program.load(name).map(|id| (Some(id), block))),
-                None => {
-                    catches.push((None, block));
-                    break;
-                }
-            }
-        }
-        let needed = Some(catches).filter(|catches| !catches.is_empty());
-        needed.map(|catches| *body.landings.entry(catches).or_insert_with(|| self.b.new_block()))
-    }
-
-    fn land(&mut self, landing: Block, catches: &Catches) {
-        self.b.switch_to(landing);
-        let thrown = self.b.op(Opcode::Caught, Type::Any, &[]);
-        self.here.stack = vec![thrown];
-        for &(class, block) in catches {
-            let enter = |this: &mut Self| {
-                let edge = this.edge(block);
-                this.b.jump(edge);
-            };
-            let Some(class) = class else { return enter(self) };
-            let fits = self.is_instance(thrown, class);
-            self.leave_if(fits, enter);
-        }
-        self.b.raise(thrown);
     }
 }

@@ -7,10 +7,12 @@ mod arrays;
 mod calls;
 mod flow;
 mod frame;
+mod handlers;
 mod instructions;
 mod locals;
 mod natives;
 mod start;
+mod study;
 mod types;
 
 use std::collections::VecDeque;
