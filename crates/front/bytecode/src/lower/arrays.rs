@@ -180,7 +180,7 @@ impl Lowerer<'_, '_> {
             let both = self.b.binary(Opcode::Or, room, spare);
             signs = self.b.binary(Opcode::Or, signs, both);
         }
-        let is_inside = self.compare_with_zero(Cond::Ge, signs);
+        let is_inside = self.b.compare_with_zero(Cond::Ge, signs);
         let kind = match self.program.classes[class].element {
             Some(_) => "object array".to_owned(),
             None => self.shown(class).replace("[]", ""),

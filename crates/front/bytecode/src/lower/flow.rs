@@ -271,7 +271,7 @@ impl Lowerer<'_, '_> {
             self.b.compare(cond, left, right)
         } else {
             let value = self.pop();
-            self.compare_with_zero(cond, value)
+            self.b.compare_with_zero(cond, value)
         };
         let (taken, next) = (self.edge(target), self.b.new_block());
         match is_opposite {

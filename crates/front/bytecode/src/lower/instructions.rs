@@ -170,7 +170,7 @@ impl Lowerer<'_, '_> {
             }
             Newarray | Anewarray => {
                 let length = self.pop();
-                let is_valid = self.compare_with_zero(Cond::Ge, length);
+                let is_valid = self.b.compare_with_zero(Cond::Ge, length);
                 self.check(is_valid, Hook::Size, &[length]);
                 let ty = self.record_type(class);
                 self.b.op(Opcode::NewVector, ty, &[length])
@@ -196,9 +196,9 @@ impl Lowerer<'_, '_> {
 
     fn arithmetic(&mut self, op: Opcode) -> Value {
         let [left, right] = self.pop_array();
-        let may_be_zero = self.b.body().bits_of(right).is_none_or(|divisor| divisor == 0);
-        if matches!(op, Opcode::Div | Opcode::Rem) && may_be_zero {
-            let is_valid = self.compare_with_zero(Cond::Ne, right);
+        if matches!(op, Opcode::Div | Opcode::Rem)
+            && let Some(is_valid) = self.b.divisor_test(right)
+        {
             self.check(is_valid, Hook::Divisor, &[]);
         }
         self.b.binary(op, left, right)

@@ -20,7 +20,7 @@ use std::collections::VecDeque;
 use lectern_classfile::descriptor::Signature;
 use lectern_classfile::{Name, access};
 use lectern_ir::{
-    Args, Builder, Cond, Edge, Failure, FuncId, Global, Method, Module, Opcode, Type, Value,
+    Args, Builder, Cond, Failure, FuncId, Global, Method, Module, Opcode, Type, Value,
 };
 use lectern_source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -289,11 +289,6 @@ impl Lowerer<'_, '_> {
         (function, self.converted_for(function, &[&[site], details].concat()))
     }
 
-    fn compare_with_zero(&mut self, cond: Cond, value: Value) -> Value {
-        let zero = self.b.int(self.b.type_of(value), 0);
-        self.b.compare(cond, value, zero)
-    }
-
     fn is_present(&self, reference: Value) -> bool {
         self.b.body()[reference].op.has(lectern_ir::Flags::ALLOCATES)
             || self.here.present.contains(&reference)
@@ -301,7 +296,7 @@ impl Lowerer<'_, '_> {
 
     fn require_present(&mut self, reference: Value) {
         if !self.is_present(reference) {
-            let exists = self.compare_with_zero(Cond::Ne, reference);
+            let exists = self.b.compare_with_zero(Cond::Ne, reference);
             self.check(exists, Hook::Null, &[]);
         }
     }
@@ -312,7 +307,7 @@ impl Lowerer<'_, '_> {
 
     /// Does `work`, which must end its block, if the condition holds.
     fn leave_if(&mut self, condition: Value, work: impl FnOnce(&mut Self)) {
-        let [yes, no] = [(); 2].map(|()| self.b.new_block());
+        let [yes, no] = self.b.new_blocks();
         self.b.branch(condition, yes, no);
         self.b.switch_to(yes);
         work(self);
@@ -327,11 +322,10 @@ impl Lowerer<'_, '_> {
         if_true: impl FnOnce(&mut Self) -> Value,
         if_false: impl FnOnce(&mut Self) -> Value,
     ) -> Value {
-        let meeting = self.b.new_block();
-        let result = (ty != Type::Void).then(|| self.b.add_param(meeting, ty));
+        let meeting = self.b.meeting(ty);
         let meet = |this: &mut Self, value: Value| {
-            let value = result.map(|_| this.convert(value, ty));
-            this.b.jump(Edge::new(meeting, value.as_slice()));
+            let value = if ty == Type::Void { value } else { this.convert(value, ty) };
+            this.b.go_to(meeting, value);
         };
         self.leave_if(condition, |this| {
             let value = if_true(this);
@@ -339,8 +333,7 @@ impl Lowerer<'_, '_> {
         });
         let value = if_false(self);
         meet(self, value);
-        self.b.switch_to(meeting);
-        result.unwrap_or(value)
+        self.b.arrive(meeting)
     }
 
     fn locate(&mut self, span: Span) {

@@ -1,7 +1,7 @@
 //! What the Java library cannot say in Java: the methods of `lectern/Native`.
 
 use lectern_classfile::access;
-use lectern_ir::{Failure, Opcode, Type, Value};
+use lectern_ir::{Cond, Failure, Opcode, Type, Value};
 
 use super::{Job, Lowerer};
 use crate::hooks::Hook;
@@ -75,7 +75,7 @@ impl Lowerer<'_, '_> {
             let record = this.convert(object, Type::Ref(shape));
             let place = this.b.field(record, field);
             let old = this.b.load(place);
-            let is_set = this.compare_with_zero(lectern_ir::Cond::Ne, old);
+            let is_set = this.b.compare_with_zero(Cond::Ne, old);
             let hash = this.b.op(Opcode::Select, Type::I32, &[is_set, old, fresh]);
             this.b.store(place, hash);
             hash
@@ -88,7 +88,7 @@ impl Lowerer<'_, '_> {
         for class in self.program.classes.keys() {
             if self.program.is_interface(class) {
                 let own = self.class_name(class);
-                let is_it = self.b.compare(lectern_ir::Cond::Eq, name, own);
+                let is_it = self.b.compare(Cond::Eq, name, own);
                 found = self.b.binary(Opcode::Or, found, is_it);
             }
         }

@@ -148,7 +148,7 @@ impl Lowerer<'_, '_> {
         self.b.module.decls.on_stack_overflow = Some(id);
         let cases: Vec<(i64, Block)> =
             unique.iter().map(|each| (each.0, self.b.new_block())).collect();
-        let [unknown, known] = [(); 2].map(|()| self.b.new_block());
+        let [unknown, known] = self.b.new_blocks();
         let (site, none) = (self.b.add_param(known, BYTES), self.b.int(BYTES, 0));
         self.b.switch(line.expect("it takes a line"), &cases, unknown);
         self.b.switch_to(unknown);

@@ -11,7 +11,7 @@ use cranelift_entity::SecondaryMap;
 use lectern_classfile::descriptor::{class_of, readable};
 use lectern_classfile::{Kind, access};
 use lectern_ir::debug::{Dimension, Meaning, Member, SourceType};
-use lectern_ir::{Field, Opcode, Record, Shape, ShapeKind, Type, Value};
+use lectern_ir::{Cond, Field, Opcode, Record, Shape, ShapeKind, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::Lowerer;
@@ -237,7 +237,7 @@ impl Lowerer<'_, '_> {
         }
         let op = match (from, to) {
             (Type::Bool, _) => Opcode::Zext,
-            (_, Type::Bool) => return self.compare_with_zero(lectern_ir::Cond::Ne, value),
+            (_, Type::Bool) => return self.b.compare_with_zero(Cond::Ne, value),
             (_, Type::Slice(_)) => Opcode::View,
             _ if self.b.body().bits_of(value) == Some(0) => return self.b.int(to, 0),
             (Type::Any, _) => Opcode::Unbox,
@@ -268,7 +268,7 @@ impl Lowerer<'_, '_> {
     /// As `instanceof`.
     pub(super) fn is_instance(&mut self, object: Value, class: ClassId) -> Value {
         if class == ClassId::OBJECT {
-            return self.compare_with_zero(lectern_ir::Cond::Ne, object);
+            return self.b.compare_with_zero(Cond::Ne, object);
         }
         let mut classes = self.arrays_of(class);
         classes.extend((!self.program.classes[class].is_array()).then_some(class));
@@ -284,7 +284,7 @@ impl Lowerer<'_, '_> {
     /// As `checkcast` tests it.
     pub(super) fn is_null_or_instance(&mut self, object: Value, class: ClassId) -> Value {
         let fits = self.is_instance(object, class);
-        let is_null = self.compare_with_zero(lectern_ir::Cond::Eq, object);
+        let is_null = self.b.compare_with_zero(Cond::Eq, object);
         self.b.binary(Opcode::Or, fits, is_null)
     }
 }
