@@ -1,22 +1,20 @@
-//! Branches, calls, failures and exceptions, and the inline halves of allocation and the barrier.
+//! Branches, calls, failures and exceptions.
 
-use lectern_ir::{Cond, FuncId, Host, Objects, Opcode, Origin, Shape};
-use lectern_machine::{Class, Reg};
-use lectern_runtime::abi::YOUNG_BIT;
+use lectern_ir::{Cond, FuncId, Host, Opcode, Origin};
+use lectern_machine::Class;
 
 use super::Emission;
 use super::moves::{Source, passed_in};
-use crate::Cpu;
-use crate::asm::Mnemonic::{self, *};
+use crate::asm::Mnemonic::*;
 use crate::asm::{Arg, Cc, Item, Link, Mem, Runtime, Size};
 use crate::operations::Test;
-use crate::registers::{HEAP, RAX, RDI, SCRATCH};
+use crate::registers::{RAX, RDI, SCRATCH};
 
 pub(super) fn function_address(function: FuncId) -> Arg {
     Arg::Address(Link::Ir(Opcode::Func, function.as_u32()), 0)
 }
 
-fn routine(entry: Runtime) -> Arg {
+pub(super) fn routine(entry: Runtime) -> Arg {
     Arg::Address(Link::Runtime(entry), 0)
 }
 
@@ -96,7 +94,7 @@ impl Emission<'_> {
         }
     }
 
-    fn call_function(&mut self, callee: Arg) {
+    pub(super) fn call_function(&mut self, callee: Arg) {
         self.emit(Call, Size::Q, [callee]);
         let callee = match callee {
             Arg::Address(Link::Ir(Opcode::Func, id), _) => Some(FuncId::from_u32(id)),
@@ -146,75 +144,5 @@ impl Emission<'_> {
 
     pub(super) fn caught(&mut self, result: Arg) {
         self.transfer(result, Source::At(variable(Runtime::Exception)));
-    }
-
-    pub(super) fn allocate(&mut self, shape: Shape, length: u32, to: Reg) {
-        let (objects, types) = (&self.program.objects, &self.decls.types);
-        let element = types
-            .element_of(lectern_ir::Type::Ref(shape))
-            .map_or(0, |element| types.size_of(element));
-        let size =
-            (objects.size(types, shape) + element * u64::from(length)).next_multiple_of(8) as i64;
-        let line = self.code.insts[self.inst as usize].pos.line;
-        let retry = self.here();
-        self.emit(Add, Size::Q, [HEAP.into(), size.into()]);
-        self.emit(Cmp, Size::Q, [HEAP.into(), variable(Runtime::HeapLimit)]);
-        self.out_of_line(Cc::of(Cond::UGt), |this| {
-            this.in_scratch(Source::At(size.into()));
-            this.emit(Call, Size::Q, [routine(Runtime::Refill)]);
-            this.add_site(true);
-            this.jump(Some(Cc::of(Cond::Ne)), retry);
-            this.transfer(RDI.into(), Source::At(i64::from(line).into()));
-            this.call_function(function_address(this.decls.heap_failure()));
-            this.emit(Trap, Size::L, []);
-        });
-        let tag = if objects.is_pair(shape) { Objects::PAIR_TAG } else { 0 };
-        self.emit(Lea, Size::Q, [to.into(), Mem::at(HEAP, (tag - size) as i32).into()]);
-        if !objects.is_pair(shape) {
-            self.emit(Mov, Size::Q, [Mem::at(to, 0).into(), objects.header(shape).into()]);
-        }
-        if length != 0 {
-            let place = Mem::at(to, Objects::LENGTH_OFFSET as i32);
-            self.emit(Mov, Size::L, [place.into(), i64::from(length).into()]);
-        }
-    }
-
-    /// A new object is most often put into another young one.
-    pub(super) fn barrier_for_young(&mut self, slot: Arg) {
-        let done = self.new_label();
-        self.emit(Lea, Size::Q, [SCRATCH.into(), slot]);
-        self.emit(Bt, Size::Q, [SCRATCH.into(), i64::from(YOUNG_BIT).into()]);
-        self.out_of_line(Cc::CARRY.negated(), |this| {
-            this.emit(Call, Size::Q, [routine(Runtime::Remember)]);
-            this.jump(None, done);
-        });
-        self.place(done);
-    }
-
-    /// Only a pointer into the nursery from outside it is of interest. One bit of each address
-    /// tells, and testing both at once spares a branch that is hard to predict.
-    pub(super) fn barrier(&mut self, slot: Arg, value: Arg) {
-        let done = self.new_label();
-        match slot {
-            Arg::Mem(Mem { base: Some(object), link: None, .. })
-                if self.program.options.cpu == Cpu::V3 =>
-            {
-                self.emit(AndNot, Size::Q, [SCRATCH.into(), object.into(), value]);
-            }
-            _ => {
-                self.emit(Lea, Size::Q, [SCRATCH.into(), slot]);
-                self.emit(Not, Size::Q, [SCRATCH.into()]);
-                self.emit(And, Size::Q, [SCRATCH.into(), value]);
-            }
-        }
-        self.emit(Bt, Size::Q, [SCRATCH.into(), i64::from(YOUNG_BIT).into()]);
-        self.out_of_line(Cc::CARRY, |this| {
-            this.emit(Mnemonic::Test, Size::B, [value, Objects::INT_TAG.into()]);
-            this.jump(Some(Cc::of(Cond::Ne)), done);
-            this.emit(Lea, Size::Q, [SCRATCH.into(), slot]);
-            this.emit(Call, Size::Q, [routine(Runtime::Remember)]);
-            this.jump(None, done);
-        });
-        self.place(done);
     }
 }

@@ -26,8 +26,8 @@ pub(crate) struct Frame {
     pub size: u32,
     /// How far below the stack's limit it may reach unnoticed.
     pub slack: u32,
-    /// The offsets of the locals and resident slots that hold pointers. They are zeroed on entry, and are roots from
-    /// then on.
+    /// The offsets of the locals and resident slots that hold pointers. They are zeroed on entry,
+    /// and are roots from then on.
     pub traced_locals: Vec<(u32, Shape)>,
     pub sites: Vec<Site>,
     pub most_arguments: usize,

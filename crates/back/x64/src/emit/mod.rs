@@ -4,6 +4,7 @@
 mod arithmetic;
 mod control;
 mod frame;
+mod heap;
 mod lanes;
 mod moves;
 
