@@ -8,10 +8,10 @@ use lectern_machine::{Reg, RegSet, Registers};
 pub(crate) const RAX: Reg = Reg(0);
 pub(crate) const RCX: Reg = Reg(1);
 pub(crate) const RDX: Reg = Reg(2);
-pub(crate) const RBX: Reg = Reg(3);
+const RBX: Reg = Reg(3);
 pub(crate) const RSP: Reg = Reg(4);
 pub(crate) const RBP: Reg = Reg(5);
-pub(crate) const RSI: Reg = Reg(6);
+const RSI: Reg = Reg(6);
 pub(crate) const RDI: Reg = Reg(7);
 /// Never allocated, so that any instruction's expansion can use it.
 pub(crate) const SCRATCH: Reg = Reg(11);

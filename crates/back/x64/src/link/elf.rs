@@ -1,10 +1,11 @@
 //! The executable: the run-time image's segments as they are, then the program's.
 
 use lectern_ir::Module;
-use object::read::elf::{ElfFile64, ProgramHeader as _};
+use object::read::elf::ProgramHeader as _;
 use object::write::elf::{FileHeader, ProgramHeader, SectionHeader, Sym, Writer};
-use object::{Endianness, Object, ObjectSection, ObjectSymbol, SymbolKind, elf};
+use object::{Endianness, Object, ObjectSymbol, SymbolKind, elf};
 
+use super::image::Image;
 use super::{Linker, PAGE, START, dwarf};
 use crate::Compiled;
 
@@ -14,33 +15,6 @@ const ENDIAN: Endianness = Endianness::Little;
 const RUNTIME_SECTION: u32 = 1;
 const TEXT_SECTION: u32 = 2;
 const BSS_SECTION: u32 = 4;
-
-pub(super) struct Image {
-    file: ElfFile64<'static, Endianness>,
-    /// The symbols that generated code may use, without their prefix.
-    entries: Vec<(&'static str, u32)>,
-}
-
-impl Image {
-    pub(super) fn embedded() -> Option<Image> {
-        let file = ElfFile64::parse(lectern_runtime::image()?).expect("the image is an ELF file");
-        let entries = file
-            .symbols()
-            .filter_map(|s| Some((s.name().ok()?.strip_prefix("lectern_")?, s.address() as u32)));
-        Some(Image { entries: entries.collect(), file })
-    }
-
-    /// Its address and contents.
-    pub(super) fn section(&self, name: &str) -> (u32, &'static [u8]) {
-        let section = self.file.section_by_name(name).expect("the image has it");
-        (section.address() as u32, section.data().expect("it is whole"))
-    }
-
-    pub(super) fn address_of(&self, name: &str) -> u32 {
-        let found = self.entries.iter().find(|&&(entry, _)| entry == name);
-        found.unwrap_or_else(|| panic!("the run-time image has no `lectern_{name}`")).1
-    }
-}
 
 pub(super) fn write(
     image: &Image,
@@ -65,90 +39,20 @@ pub(super) fn write(
     };
     writer.write_file_header(&header).expect("a vector takes any bytes");
     let segments = write_segments(&mut writer, image, linker, &debug.frame_index);
-    let (runtime, own) = (&segments[0], &segments[segments.len() - 2]);
-
-    let (code_size, text, data) =
-        (code_size as u64, elf::SHF_ALLOC | elf::SHF_EXECINSTR, elf::SHF_ALLOC);
-    let mut sections = vec![
-        (
-            ".text.runtime",
-            elf::SHT_PROGBITS,
-            text,
-            runtime.p_vaddr,
-            runtime.p_offset,
-            runtime.p_filesz,
-        ),
-        (".text", elf::SHT_PROGBITS, text, own.p_vaddr, own.p_offset, code_size),
-        (
-            ".rodata",
-            elf::SHT_PROGBITS,
-            data,
-            own.p_vaddr + code_size,
-            own.p_offset + code_size,
-            own.p_filesz - code_size,
-        ),
-        (
-            ".bss",
-            elf::SHT_NOBITS,
-            data | elf::SHF_WRITE,
-            linker.globals_start,
-            0,
-            linker.globals_size,
-        ),
-    ];
-    if let Some(index) = segments.iter().find(|it| it.p_vaddr == u64::from(dwarf::FRAME_INDEX)) {
-        sections.push((
-            ".eh_frame_hdr",
-            elf::SHT_PROGBITS,
-            data,
-            index.p_vaddr,
-            index.p_offset,
-            index.p_filesz,
-        ));
-    }
-    if linker.program.options.debug {
-        let (address, bytes) = image.section(".eh_frame");
-        let offset = runtime.p_offset + u64::from(address) - runtime.p_vaddr;
-        sections.push((
-            ".eh_frame",
-            elf::SHT_PROGBITS,
-            data,
-            address.into(),
-            offset,
-            bytes.len() as u64,
-        ));
-    }
+    let mut sections = loaded_sections(image, linker, &segments, code_size as u64);
     for (name, bytes) in &debug.sections {
-        sections.push((
-            name,
-            elf::SHT_PROGBITS,
-            Default::default(),
-            0,
-            writer.offset(),
-            bytes.len() as u64,
-        ));
+        sections.push((name, section(writer.offset(), bytes.len() as u64)));
         writer.write(bytes);
     }
     let names: Vec<_> =
-        sections.iter().map(|section| writer.add_section_name(section.0.as_bytes())).collect();
+        sections.iter().map(|(name, _)| writer.add_section_name(name.as_bytes())).collect();
     write_symbols(&mut writer, image, linker, functions);
     writer.write_strtab().and_then(|_| writer.write_shstrtab()).expect("no name holds a zero byte");
 
     writer.write_null_section_header();
-    for ((_, sh_type, sh_flags, sh_addr, sh_offset, sh_size), name) in
-        sections.into_iter().zip(names)
-    {
+    for ((_, header), name) in sections.into_iter().zip(names) {
         let sh_name = writer.section_name_offset(Some(name));
-        let rest = SectionHeader { sh_addralign: 1, ..SectionHeader::default() };
-        writer.write_section_header(&SectionHeader {
-            sh_name,
-            sh_type,
-            sh_flags,
-            sh_addr,
-            sh_offset,
-            sh_size,
-            ..rest
-        });
+        writer.write_section_header(&SectionHeader { sh_name, ..header });
     }
     writer.write_strtab_section_header();
     writer.write_symtab_section_header(1);
@@ -156,6 +60,49 @@ pub(super) fn write(
     writer.write_headers_to(&mut headers, &segments).expect("the file is small enough");
     file[..headers.len()].copy_from_slice(&headers);
     file
+}
+
+/// Some bytes of the file, as yet with no name.
+fn section(sh_offset: u64, sh_size: u64) -> SectionHeader {
+    let rest = SectionHeader::default();
+    SectionHeader { sh_type: elf::SHT_PROGBITS, sh_offset, sh_size, sh_addralign: 1, ..rest }
+}
+
+/// The kernel goes by the segments. These name their parts, for debuggers and profilers.
+fn loaded_sections(
+    image: &Image,
+    linker: &Linker,
+    segments: &[ProgramHeader],
+    code_size: u64,
+) -> Vec<(&'static str, SectionHeader)> {
+    let part = |segment: &ProgramHeader, sh_flags, start: u64, size| SectionHeader {
+        sh_flags,
+        sh_addr: segment.p_vaddr + start,
+        ..section(segment.p_offset + start, size)
+    };
+    let (runtime, own) = (&segments[0], &segments[segments.len() - 2]);
+    let (text, data) = (elf::SHF_ALLOC | elf::SHF_EXECINSTR, elf::SHF_ALLOC);
+    let globals = SectionHeader {
+        sh_type: elf::SHT_NOBITS,
+        sh_flags: data | elf::SHF_WRITE,
+        sh_addr: linker.globals_start,
+        ..section(0, linker.globals_size)
+    };
+    let mut sections = vec![
+        (".text.runtime", part(runtime, text, 0, runtime.p_filesz)),
+        (".text", part(own, text, 0, code_size)),
+        (".rodata", part(own, data, code_size, own.p_filesz - code_size)),
+        (".bss", globals),
+    ];
+    if let Some(index) = segments.iter().find(|it| it.p_vaddr == u64::from(dwarf::FRAME_INDEX)) {
+        sections.push((".eh_frame_hdr", part(index, data, 0, index.p_filesz)));
+    }
+    if linker.program.options.debug {
+        let (address, bytes) = image.section(".eh_frame");
+        let start = u64::from(address) - runtime.p_vaddr;
+        sections.push((".eh_frame", part(runtime, data, start, bytes.len() as u64)));
+    }
+    sections
 }
 
 /// The image's segments, the program's code and constants, and the stack's flags. The image maps the

@@ -6,6 +6,7 @@
 mod backtrace;
 mod dwarf;
 mod elf;
+mod image;
 mod layouts;
 mod tables;
 
@@ -19,7 +20,7 @@ use crate::asm::{
 };
 use crate::registers::RDI;
 use crate::{Compiled, Cpu, Error, Program};
-use elf::Image;
+use image::Image;
 
 const START: u32 = 0x100_0000;
 const PAGE: u64 = 4096;

@@ -16,7 +16,7 @@ use gimli::{DwAt, DwTag, Encoding, Format, LineEncoding, LittleEndian};
 use lectern_ir::debug::Mark;
 use lectern_ir::{FuncId, Function, Module};
 
-use super::elf::Image;
+use super::image::Image;
 use super::{Linker, START};
 use crate::Compiled;
 use crate::debug::Description;
