@@ -28,6 +28,7 @@ mod objects;
 mod opcode;
 pub mod parallel;
 pub mod text;
+mod timings;
 mod trace;
 mod types;
 mod verify;
@@ -41,7 +42,8 @@ pub use host::Host;
 pub use module::{Bytes, Decls, FuncId, FunctionDecl, Global, GlobalData, Module, Origin, Symbol};
 pub use objects::Objects;
 pub use opcode::{Cond, Flags, Immediate, Opcode, Typing};
-pub use trace::{Note, Timings, Trace};
+pub use timings::Timings;
+pub use trace::{Note, Trace};
 pub use types::{
     Field, FieldData, Method, MethodData, Record, RecordData, Shape, ShapeKind, Sig, Signature,
     Type, Types,

@@ -7,8 +7,11 @@ mod calls;
 mod cfg;
 mod dominators;
 mod loops;
+mod reach;
+mod summary;
 
-pub use calls::{CallGraph, reach};
+pub use calls::CallGraph;
 pub use cfg::Cfg;
 pub use dominators::Dominators;
 pub use loops::{Loop, LoopData, Loops};
+pub use reach::reach;
