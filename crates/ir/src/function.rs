@@ -248,7 +248,7 @@ impl Function {
         self.constant(Opcode::Local, ty, local.index() as i64)
     }
 
-    pub fn outer_place(&mut self, owner: FuncId, local: Local, shape: Shape) -> Value {
+    pub(crate) fn outer_place(&mut self, owner: FuncId, local: Local, shape: Shape) -> Value {
         let imm = (owner.index() as i64) << 32 | local.index() as i64;
         self.constant(Opcode::Outer, Type::Place(shape), imm)
     }

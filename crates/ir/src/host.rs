@@ -85,7 +85,7 @@ impl Host {
         FuncId::from_u32(self as u32)
     }
 
-    pub fn is_lowered_only(self) -> bool {
+    pub(crate) fn is_lowered_only(self) -> bool {
         self as u32 >= Host::MoveMemory as u32
     }
 }

@@ -182,7 +182,7 @@ impl Decls {
         }
     }
 
-    pub fn function_named(&self, name: &str) -> Option<FuncId> {
+    pub(crate) fn function_named(&self, name: &str) -> Option<FuncId> {
         match self.symbol(name)? {
             Symbol::Function(function) => Some(function),
             Symbol::Global(_) => None,
