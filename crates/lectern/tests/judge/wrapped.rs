@@ -1,6 +1,7 @@
 //! Submissions as they are handed in: in zips, and in extra folders.
 
 use std::io::Write;
+use std::time::UNIX_EPOCH;
 
 use rawzip::path::EntryPath;
 use rawzip::time::UtcDateTime;
@@ -11,13 +12,17 @@ use super::*;
 
 const RIGHT: &[u8] = b"cat $1";
 
-/// Each entry is a minute newer than the next. A name that ends in `@` makes a link.
 fn zip(entries: &[(&str, &[u8])]) -> Vec<u8> {
+    zip_dated(1_700_000_000, entries)
+}
+
+/// Each entry is a minute newer than the next. A name that ends in `@` makes a link.
+fn zip_dated(newest: i64, entries: &[(&str, &[u8])]) -> Vec<u8> {
     let mut archive = ZipArchiveWriter::new(vec![]);
     for (&(name, bytes), age) in entries.iter().zip(0..) {
         let mode = if name.ends_with('@') { 0o120_777 } else { 0o100_644 };
         let file = archive.new_file(EntryPath::verbatim(name.trim_end_matches('@').as_bytes()));
-        let file = file.last_modified(UtcDateTime::from_unix(1_700_000_000 - 60 * age));
+        let file = file.last_modified(UtcDateTime::from_unix(newest - 60 * age));
         let file = file.unix_permissions(mode).compression_method(CompressionMethod::DEFLATE);
         let (mut entry, config) = file.start().unwrap();
         entry.write_all(&miniz_oxide::deflate::compress_to_vec(bytes, 1)).unwrap();
@@ -86,6 +91,16 @@ fn a_zip_keeps_its_scripts_links_and_times() {
     let build = b"#!/bin/sh\ntest new -nt old && test old -nt build";
     let files = [("new", RIGHT), ("old", b""), ("build", build), ("compiler@", b"new")];
     course.write("ann.zip", zip(&files)).judge(&["run", "ann.zip"]).expect(0, "2 of 2 cases");
+}
+
+#[test]
+fn a_zip_from_a_zone_ahead_is_not_dated_in_the_future() {
+    let course = class_of(&[]);
+    let build = "touch made && test made -nt compiler && test compiler -nt old";
+    course.edit("[compile]", &format!("[build]\ncommand = '{build}'\n[compile]"));
+    let ahead = UNIX_EPOCH.elapsed().unwrap().as_secs() as i64 + 8 * 3600;
+    course.write("ann.zip", zip_dated(ahead, &[("compiler", RIGHT), ("old", b"")]));
+    course.judge(&["run", "ann.zip"]).expect(0, "2 of 2 cases");
 }
 
 #[test]

@@ -41,12 +41,14 @@ impl Unzipper {
     fn unpack_all(&mut self, zip: &[u8], folder: &Path) -> Result<(), String> {
         let damaged = |_| "it is no zip or is cut short";
         let (archive, mut links) = (ZipArchive::from_slice(zip).map_err(damaged)?, vec![]);
+        let lead = lead_on_clock(&archive);
         for header in archive.entries() {
             let header = header.map_err(damaged)?;
             let name = text::decode(header.file_path().as_bytes());
             // Some of Windows's tools write backslashes.
             let name = if name.contains('/') { name } else { name.replace('\\', "/") };
-            let link = self.unpack_one(&archive, &header, &name, folder);
+            let time = modified(&header).and_then(|time| time.checked_sub(lead));
+            let link = self.unpack_one(&archive, &header, &name, time, folder);
             let link = link.map_err(|cause| format!("`{}`: {cause}", text::clip(&name)))?;
             links.extend(link.map(|target| (name, target)));
         }
@@ -63,6 +65,7 @@ impl Unzipper {
         archive: &ZipSliceArchive<&[u8]>,
         header: &ZipFileHeaderRecord,
         name: &str,
+        time: Option<SystemTime>,
         folder: &Path,
     ) -> io::Result<Option<PathBuf>> {
         let mut parts = Path::new(name).components();
@@ -90,7 +93,7 @@ impl Unzipper {
             file.set_permissions(files::for_owner(file.metadata()?.permissions(), 0o100))?;
         }
         // Or `make` would take an old executable for a new one.
-        file.set_modified(modified(header).unwrap_or(SystemTime::UNIX_EPOCH)).map(|()| None)
+        file.set_modified(time.unwrap_or(SystemTime::UNIX_EPOCH)).map(|()| None)
     }
 
     fn contents<'a>(
@@ -121,6 +124,14 @@ impl Unzipper {
         let verified = io::copy(&mut entry.verifying_reader(&contents[..]), &mut io::sink());
         verified.is_ok_and(|length| length == size as u64).then_some(contents).ok_or_else(damaged)
     }
+}
+
+/// How far to set all times back, so that the newest is well in the past. East of Greenwich a fresh
+/// zip is dated hours ahead, and `make` would remake its included files without end.
+fn lead_on_clock(archive: &ZipSliceArchive<&[u8]>) -> Duration {
+    let newest = archive.entries().map_while(Result::ok).filter_map(|it| modified(&it)).max();
+    let past = SystemTime::now() - Duration::from_secs(60);
+    newest.and_then(|newest| newest.duration_since(past).ok()).unwrap_or_default()
 }
 
 /// A time with no zone is taken for UTC, which keeps the files' order.
