@@ -64,14 +64,54 @@ fn every_submission_has_a_row() {
 }
 
 #[test]
+fn what_lies_beside_a_submission_does_not_hide_it() {
+    let (course, own) = (class_of(&[]), zip(&[("compiler", RIGHT)]));
+    let extras = ["shot.png", "Thumbs.db", "readme", "docs/report.pdf", "tests/a.c", "old.tar.gz"];
+    for extra in extras {
+        for (name, work) in [("hw/compiler", RIGHT), ("hw.zip", &own[..])] {
+            course.write("ann.zip", zip(&[(name, work), (extra, b"")]));
+            course.judge(&["run", "ann.zip"]).expect(0, "note: judging `ann/hw`");
+        }
+    }
+}
+
+#[test]
+fn a_folder_with_loose_files_is_no_wrapping() {
+    let course = class_of(&[("ann/old", "false")]);
+    course.edit("sh compiler", "cat *.part > compiler && sh compiler");
+    course.write("class/ann/main.part", RIGHT).write("class/ann/library.tar.gz", "");
+    course.judge(&["run", "class/ann"]).expect(0, "2 of 2 cases");
+}
+
+#[test]
+fn work_that_cannot_be_found_gets_no_score() {
+    let (course, own) = (class_of(&[("cy/hw", "cat $1")]), zip(&[("compiler", RIGHT)]));
+    course
+        .write("class/ann/hw.rar", "")
+        .write("class/bob.zip", zip(&[("hw/all.tgz", b"")]))
+        .write("class/cy/hw.zip", &own)
+        .write("class/di/report.pdf", "");
+    let said = course.judge(&["class", "class"]);
+    said.expect(2, "3 submissions with no score");
+    said.expect(2, "ann: `hw.rar` is neither a folder nor a zip");
+    said.expect(2, "bob: `all.tgz` is neither a folder nor a zip");
+    said.expect(2, "cy: both `hw` and `hw.zip` hold a submission");
+}
+
+#[test]
 fn a_whole_class_may_be_one_zip() {
     let (course, own) = (class_of(&[]), zip(&[("compiler", RIGHT)]));
-    for folder in ["", "export/"] {
+    for folder in ["", "export/", "course/lab 1/"] {
         let [ann, bob] = ["ann.zip", "bob/compiler"].map(|name| format!("{folder}{name}"));
         course.write("all.zip", zip(&[(&ann, &own), (&bob, b"printf a/1")]));
         course.judge(&["class", "all.zip"]).expect(0, "2 submissions");
         assert_eq!(grades(&course), "ann 2\nbob 1\n");
     }
+    course.write("all.zip", zip(&[("ann/hw.zip", &own)]));
+    course.judge(&["class", "all.zip"]).expect(0, "1 submission");
+    assert_eq!(grades(&course), "ann 2\n");
+    course.write("all.zip", zip(&[("ann/hw.zip", &own), ("bob.pdf", b"")]));
+    course.judge(&["class", "all.zip"]).expect(2, "bob.pdf: `bob.pdf` is neither");
     course.write("all.zip", zip(&[("ann@", course.path("").to_str().unwrap().as_bytes())]));
     course.judge(&["class", "all.zip"]).expect(2, "`ann` is a link");
 }

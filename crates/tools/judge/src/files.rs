@@ -16,6 +16,11 @@ pub(crate) fn shown(path: &Path) -> String {
     printable(&path.strip_prefix(".").unwrap_or(path).to_string_lossy())
 }
 
+/// Without its folder, which may be a scratch one.
+pub(crate) fn shown_name(path: &Path) -> String {
+    shown(path.file_name().unwrap_or_default().as_ref())
+}
+
 /// For `map_err`, with a verb such as "read".
 pub(crate) fn cannot<'a>(verb: &'a str, path: &'a Path) -> impl FnOnce(io::Error) -> Error + 'a {
     move |cause| Error::io(&format!("{verb} `{}`", shown(path)), &cause)
@@ -50,10 +55,10 @@ pub(crate) fn real(path: &Path) -> Result<PathBuf, Error> {
     fs::canonicalize(path).map_err(cannot("find", path))
 }
 
-/// Such as `.git` or `.DS_Store`, or the `__MACOSX` that comes out of a zip.
+/// Such as `.git` or `.DS_Store`, or what a desktop puts into a folder or a zip unasked.
 pub(crate) fn is_clutter(entry: &DirEntry) -> bool {
     let name = entry.file_name().as_encoded_bytes();
-    entry.depth() > 0 && (name.starts_with(b".") || name == b"__MACOSX")
+    entry.depth() > 0 && matches!(name, [b'.', ..] | b"__MACOSX" | b"Thumbs.db" | b"desktop.ini")
 }
 
 /// All that a walk finds, in order of name, but for what lies in or under something skipped.

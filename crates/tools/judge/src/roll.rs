@@ -13,6 +13,7 @@ use crate::workshop::PACK;
 use crate::wrapping::is_record;
 use crate::{files, text};
 
+#[derive(Clone)]
 pub(crate) struct Student {
     /// Printable, and no other student's.
     pub name: String,

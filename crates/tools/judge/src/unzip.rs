@@ -33,7 +33,7 @@ impl Unzipper {
     pub(crate) fn unpack(&mut self, zip: &Path, folder: &Path) -> Result<(), Error> {
         let unpacked = self.unpack_all(&files::read(zip)?, folder);
         unpacked.map_err(|cause| {
-            let name = files::shown(zip.file_name().unwrap_or_default().as_ref());
+            let name = files::shown_name(zip);
             Error::Failed(format!("cannot unpack `{name}`: {cause}"))
         })
     }

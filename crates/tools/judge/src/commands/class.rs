@@ -113,13 +113,21 @@ impl Arguments {
         Ok(class)
     }
 
-    /// Of a class that comes as one zip, whose students may be in a folder.
+    /// Of a class that comes as one zip, whose students may lie some folders deep.
     fn unpacked_roll(&self, workshop: &Workshop, room: &Room) -> Result<Vec<Student>, Error> {
         Unzipper::default().unpack(&self.folder, &room.folder)?;
         let landmarks = Landmarks::of(workshop.config);
-        let inner = workshop.only_entry(&room.folder)?;
-        let inner = inner.filter(|it| it.is_dir() && !landmarks.are_in(it));
-        let class = self.roll(workshop.config, inner.as_ref().unwrap_or(&room.folder))?;
+        let outer = self.roll(workshop.config, &room.folder)?;
+        let mut inner = outer.clone();
+        while let [Student { handed_in: only, .. }] = &inner[..]
+            && !only.is_symlink()
+            && only.is_dir()
+            && !landmarks.are_in(only)
+        {
+            inner = roll::call(workshop.config, only, &self.output)?;
+        }
+        // A lone student goes by the outermost name.
+        let class = if inner.len() > 1 { inner } else { outer };
         match class.iter().find(|student| student.handed_in.is_symlink()) {
             Some(Student { name, .. }) => {
                 Err(Error::Failed(format!("`{name}` is a link, which a class's zip may not have")))
