@@ -89,13 +89,14 @@ fn work_that_cannot_be_found_gets_no_score() {
     course
         .write("class/ann/hw.rar", "")
         .write("class/bob.zip", zip(&[("hw/all.tgz", b"")]))
-        .write("class/cy/hw.zip", &own)
-        .write("class/di/report.pdf", "");
+        .write("class/cy/hw.zip", &own);
     let said = course.judge(&["class", "class"]);
     said.expect(2, "3 submissions with no score");
     said.expect(2, "ann: `hw.rar` is neither a folder nor a zip");
     said.expect(2, "bob: `all.tgz` is neither a folder nor a zip");
     said.expect(2, "cy: both `hw` and `hw.zip` hold a submission");
+    course.edit("sh compiler", "tar xf *.rar; sh -c \"cat $SOURCE\"");
+    course.judge(&["run", "class/ann"]).expect(0, "2 of 2 cases");
 }
 
 #[test]

@@ -35,6 +35,11 @@ impl Landmarks {
         names.filter(is_inner).any(|name| folder.join(name).is_file())
     }
 
+    /// Whether the course itself may unpack an archive that is no zip.
+    pub(crate) fn unpack_others(&self) -> bool {
+        self.0.iter().any(|word| ["tar", "unrar", "7z"].contains(&word.as_str()))
+    }
+
     /// Whether the course itself goes into this folder or zip, which is then no wrapping.
     pub(crate) fn lead_into(&self, entry: &Path) -> bool {
         if entry.is_file() {

@@ -41,7 +41,11 @@ impl Workshop<'_> {
         };
         let top = match (search.top_in(start, 0, true)?, search.other_archive) {
             (Some(top), _) => top,
-            (None, Some(archive)) if !search.has_loose_files => return Err(cannot_open(&archive)),
+            (None, Some(archive))
+                if !search.has_loose_files && !search.landmarks.unpack_others() =>
+            {
+                return Err(cannot_open(&archive));
+            }
             (None, _) => search.fallback,
         };
         Ok(Unwrapped { tree: self.list(&top.path)?, place: top.place, _rooms: search.rooms })
