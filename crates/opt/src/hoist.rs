@@ -6,7 +6,7 @@
 //! cannot fail if its reference is known before the loop not to be null.
 
 use lectern_ir::analysis::Loop;
-use lectern_ir::{Block, Cond, Flags, Function, Inst, Opcode, ShapeKind, Stage, Type, Value};
+use lectern_ir::{Args, Block, Cond, Flags, Function, Inst, Opcode, ShapeKind, Stage, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -23,6 +23,7 @@ const MOST_WITNESSES: usize = 8;
 pub(crate) struct Hoist {
     writes: LoopWrites,
     hoisted: Vec<Value>,
+    twins: FxHashMap<(Opcode, Type, i64, Args), Value>,
     /// What the opening has written so far; none once it is over.
     opening: Option<Zones>,
     /// For each reference, the first few blocks by the end of which it is known not to be null.
@@ -48,6 +49,9 @@ impl FunctionPass for Hoist {
                 {
                     self.opening = None;
                 }
+            }
+            if function.stage == Stage::Lowered {
+                self.merge_twins(function);
             }
             for inst in self.hoisted.iter().map(|&inst| &function[inst]) {
                 cx.notes.add(function, inst.pos, || {
@@ -75,6 +79,22 @@ impl Hoist {
         }
     }
 
+    /// Equal values from different branches meet in the preheader, where each would hold a
+    /// register. In typed code they are left to a later `number-values`.
+    fn merge_twins(&mut self, function: &mut Function) {
+        self.twins.clear();
+        self.hoisted.retain(|&value| {
+            function.resolve_args(value);
+            let Inst { op, ty, imm, ref args, .. } = function[value];
+            let first = *self.twins.entry((op, ty, imm, args.clone())).or_insert(value);
+            let is_needless = first != value && op.has(Flags::PURE);
+            if is_needless {
+                function.replace(value, first);
+            }
+            !is_needless
+        });
+    }
+
     fn note_present(&mut self, object: Value, block: Block) {
         let blocks = self.present.entry(object).or_default();
         if blocks.len() < MOST_WITNESSES && blocks.last() != Some(&block) {
@@ -98,6 +118,7 @@ impl Hoist {
         let is_sure = self.opening.is_some() && nest::is_in_every_round(cx.graph, this, block);
         let mut insts = std::mem::take(&mut function[block].insts);
         insts.retain(|&value| {
+            function.resolve_args(value);
             let inst = &function[value];
             let opening = self.opening.filter(|_| is_sure);
             if inst.args.iter().all(|&arg| is_invariant(function, cx.graph, this, arg))

@@ -10,7 +10,9 @@ use crate::graph::Graph;
 use crate::nest;
 use crate::pipeline::{Context, FunctionPass};
 
+/// A longer loop over memory is better vectorized.
 const MOST_ROUNDS: i64 = 10;
+const MOST_ROUNDS_IN_REGISTERS: i64 = 32;
 /// The most that all the rounds may come to, and the same within another loop.
 const MOST_INSTS: usize = 48;
 const MOST_INSTS_IN_NEST: usize = 200;
@@ -55,10 +57,12 @@ impl FunctionPass for PeelLoops {
 fn rounds(function: &Function, graph: &Graph, this: Loop) -> Option<i64> {
     let (blocks, counted) = (graph.loops.blocks(this), nest::counted(function, graph, this)?);
     let entry = &function[nest::preheader(graph, this)].edges[0];
-    let rounds = nest::known_rounds(function, &counted, entry).filter(|&n| n <= MOST_ROUNDS)?;
+    let rounds = nest::known_rounds(function, &counted, entry)?;
     let room = if graph.loops.all[this].depth > 1 { MOST_INSTS_IN_NEST } else { MOST_INSTS };
+    let insts = || blocks.iter().flat_map(|&block| &function[block].insts);
+    let has = |op| insts().any(|&inst| function[inst].op == op);
+    let most = if has(Opcode::Element) { MOST_ROUNDS } else { MOST_ROUNDS_IN_REGISTERS };
     // Beside a call, the counting is too small a part to matter.
-    let mut insts = blocks.iter().flat_map(|&block| &function[block].insts);
-    let calls = insts.any(|&inst| function[inst].op == Opcode::Call);
-    (!calls && size(function, blocks) * rounds as usize <= room).then_some(rounds)
+    (rounds <= most && !has(Opcode::Call) && size(function, blocks) * rounds as usize <= room)
+        .then_some(rounds)
 }

@@ -54,8 +54,8 @@ impl Target for X64 {
         match op {
             Opcode::Add => tiles! {
                 lea_scaled_displaced: (_ (Add Base (Shl Index Shift)) Displacement), cost 1 => Lea;
-                lea_scaled:           (_ Base (Shl Index Shift)),                   cost 1 => Lea;
                 lea_shifted:          (_ (Shl Index Shift) Displacement),           cost 1 => Lea;
+                lea_scaled:           (_ Base (Shl Index Shift)),                   cost 1 => Lea;
                 add_load:             (_ Any Load),                                 cost 2 => Binary;
                 add:                  (_ Any Any),                                  cost 1 => Binary;
             },
