@@ -182,7 +182,15 @@ impl<'a> Plan<'a> {
                     conditions.push(build!(out, Type::I64, (Cmp<cond> value limit)));
                 }
                 if bound.is_none_or(|(_, cond, _)| !cond.is_unsigned()) {
-                    conditions.push(build!(out, Type::I64, (Cmp<Eq> value (Sext (Trunc value)))));
+                    conditions.push(fits(out, value));
+                }
+                // A checked operation sees its operands as they are after any wrapping.
+                for index in 0..if is_plain { 0 } else { 2 } {
+                    let operand = out.function[check].args[index];
+                    if !self.is_invariant(out.function, operand) {
+                        let operand = self.exact(out, operand, end);
+                        conditions.push(fits(out, operand));
+                    }
                 }
             }
         }
@@ -222,4 +230,9 @@ impl<'a> Plan<'a> {
         let right = if op == Opcode::Shl { args[1] } else { self.exact(out, args[1], end) };
         out.op(op.unchecked(), Type::I64, &[left, right])
     }
+}
+
+/// Whether an `i64` is within the range of an `i32`.
+fn fits(out: &mut Emitter, value: Value) -> Value {
+    build!(out, Type::I64, (Cmp<Eq> value (Sext (Trunc value))))
 }

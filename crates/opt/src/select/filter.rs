@@ -81,8 +81,12 @@ fn predicate(function: &mut Function, block: Block) {
         (function.local_place(spare), std::mem::take(&mut function[side].insts));
     body.pop();
     body.retain(|&inst| function[inst].mark().is_none());
+    // A checked sum of the side adds nothing when the condition is false. One from before it does.
+    let chooses_itself = |function: &Function, arg: Value| {
+        function[arg].op == Opcode::CheckedAdd && body.contains(&arg)
+    };
     let out = &mut Emitter::at(function, branch, &mut insts);
-    for inst in body {
+    for &inst in &body {
         let Inst { op, ty, args, .. } = out.function[inst].clone();
         match op {
             Opcode::Read | Opcode::Write => {
@@ -105,7 +109,7 @@ fn predicate(function: &mut Function, block: Block) {
         out.insts.push(inst);
     }
     for (arg, skipped) in edge.args.iter_mut().zip(out.function[block].edges[1].args.clone()) {
-        if *arg != skipped && out.function[*arg].op != Opcode::CheckedAdd {
+        if *arg != skipped && !chooses_itself(out.function, *arg) {
             *arg = out.op(Opcode::Select, out.ty(*arg), &[condition, *arg, skipped]);
         }
     }

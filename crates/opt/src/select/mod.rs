@@ -255,7 +255,7 @@ impl IfConvert {
             );
             let Type::Place(shape) = out.ty(place) else { unreachable!("it is stored to") };
             let ty = types.loaded_type(shape).expect("it is stored to");
-            let value = out.op(Opcode::Select, ty, &[condition, a, b]);
+            let value = if a == b { a } else { out.op(Opcode::Select, ty, &[condition, a, b]) };
             out.store(place, value);
         }
         insert_at_end(function, block, &mut self.insts);

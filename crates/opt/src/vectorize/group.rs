@@ -285,7 +285,7 @@ impl<'a, 'f> Group<'a, 'f> {
             (self.streams.access(inst).position, self.lanes.function[inst].handle());
         let ty =
             self.subject.types.loaded_type(shape).filter(|ty| !ty.is_traced()).ok_or(NO_LANES)?;
-        let mask = mask.as_ref().filter(|_| !self.streams.is_sure(position));
+        let mask = mask.as_ref().filter(|_| !self.streams.needs_no_mask(inst));
         let (stream, further) = match position {
             Position::Moving(stream, further) => (stream, further),
             Position::Fixed(mut address) => {

@@ -3,7 +3,7 @@
 //! reads what one of the seven before it wrote.
 
 use lectern_ir::Cond::{UGe, ULt};
-use lectern_ir::{Function, Opcode, Shape, Type, Value};
+use lectern_ir::{Flags, Function, Opcode, Shape, Type, Value};
 
 use super::carried::Carried;
 use super::{MOST_ROUNDS, ROUNDS, Refusal, Subject};
@@ -45,6 +45,8 @@ pub(super) struct Access {
     shape: Shape,
     writes: bool,
     is_sure: bool,
+    /// How many checks and ways out of the loop come before it.
+    guards: usize,
 }
 
 pub(super) struct Streams {
@@ -62,6 +64,7 @@ impl Streams {
         carried: &Carried,
     ) -> Result<Streams, Refusal> {
         let mut found = Streams { streams: vec![], accesses: vec![], collisions: vec![] };
+        let mut guards = 0;
         for &inst in subject.blocks().iter().flat_map(|&block| &function[block].insts) {
             let writes = match function[inst].op {
                 Opcode::Read => false,
@@ -69,7 +72,12 @@ impl Streams {
                 Opcode::Call | Opcode::Allocate => {
                     return Err("it calls or allocates");
                 }
-                _ => continue,
+                op => {
+                    let leaves = op == Opcode::Branch
+                        && subject.graph.leaves(function, subject.this, function[inst].block);
+                    guards += usize::from(leaves || op.has(Flags::CHECKS));
+                    continue;
+                }
             };
             let (address, shape) = (function[inst].args[0], function[inst].handle());
             let position = match subject.is_invariant(function, address) {
@@ -78,7 +86,7 @@ impl Streams {
             };
             let position = position.ok_or("it does not go through memory element by element")?;
             let is_sure = subject.is_in_every_round(function[inst].block);
-            found.accesses.push(Access { inst, position, shape, writes, is_sure });
+            found.accesses.push(Access { inst, position, shape, writes, is_sure, guards });
         }
         if found.streams.is_empty() && carried.reductions.is_empty() {
             return Err("it has no arrays or sums");
@@ -149,7 +157,7 @@ impl Streams {
                     continue;
                 }
                 if size(write) != size(other) {
-                    return Err("it clears records that it may also read");
+                    return Err("it clears or copies records that it may also read");
                 }
                 // `other` touches in each round what `write` does so many rounds later.
                 let forbidden = match other.writes {
@@ -190,7 +198,8 @@ impl Streams {
         Ok(condition)
     }
 
-    /// Memory is only ever used under one shape, except that integers clear small aggregates.
+    /// Memory is only ever used under one shape, except that integers clear and copy small
+    /// aggregates.
     fn may_overlap(&self, function: &Function, subject: Subject, a: Access, b: Access) -> bool {
         let variable = |access: Access| {
             let mut base = match access.position {
@@ -202,12 +211,22 @@ impl Streams {
             }
             matches!(function[base].op, Opcode::Global | Opcode::Local).then_some(base)
         };
-        let kind = |shape| (subject.types.size_of(shape), subject.types.loaded_type(shape));
+        let kind = |shape| {
+            let shape = if shape == Shape::BOOL { Shape::U8 } else { shape };
+            (subject.types.size_of(shape), subject.types.loaded_type(shape))
+        };
         let may_clear = |access: Access| {
             let is_word = access.writes && matches!(access.shape, Shape::I32 | Shape::I64);
             is_word && function.bits_of(function[access.inst].args[1]) == Some(0)
         };
-        (kind(a.shape) == kind(b.shape) || may_clear(a) || may_clear(b))
+        let may_copy = |access: Access| {
+            let words = self.accesses.iter().filter(|word| word.writes && word.shape == Shape::I64);
+            words
+                .map(|word| [word.inst, function[word.inst].args[1]])
+                .any(|pair| function[pair[1]].op == Opcode::Read && pair.contains(&access.inst))
+        };
+        let is_raw = |access: Access| may_clear(access) || may_copy(access);
+        (kind(a.shape) == kind(b.shape) || is_raw(a) || is_raw(b))
             && variable(a).zip(variable(b)).is_none_or(|(a, b)| a == b)
     }
 
@@ -229,7 +248,14 @@ impl Streams {
         self.streams[stream].start
     }
 
-    /// Whether every round touches a position, so that any lane may read it.
+    /// Whether every round touches the place of a read, with no further guard to pass on the way.
+    pub(super) fn needs_no_mask(&self, read: Value) -> bool {
+        let Access { position, guards, .. } = self.access(read);
+        let mut sure = self.accesses.iter().filter(|access| access.is_sure);
+        sure.any(|access| access.position == position && access.guards <= guards)
+    }
+
+    /// Whether every round touches a position, so that any lane may once all guards have passed.
     pub(super) fn is_sure(&self, position: Position) -> bool {
         self.accesses.iter().any(|access| access.is_sure && access.position == position)
     }
