@@ -82,12 +82,8 @@ fn partner(function: &Function, graph: &Graph, first: Test) -> Option<Test> {
     let way_out = &function[first.block].edges[1 - first.stay];
     let next = |&(block, stay): &(Block, usize)| {
         let block = function[block].edges[stay].target;
-        let only_tests = |&inst: &Value| matches!(function[inst].op, Opcode::Cmp | Opcode::Branch);
-        let is_link = graph.cfg.preds(block).len() == 1
-            && function[block].params.is_empty()
-            && function[block].insts.iter().all(only_tests);
         let out = function[block].edges.iter().position(|edge| edge == way_out);
-        out.filter(|_| is_link).map(|out| (block, 1 - out))
+        out.filter(|_| graph.is_link(function, block)).map(|out| (block, 1 - out))
     };
     let links = std::iter::successors(Some((first.block, first.stay)), next).skip(1).take(FURTHEST);
     links.filter_map(|(block, stay)| test(function, block, stay)).find(|second| {

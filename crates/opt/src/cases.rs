@@ -32,12 +32,8 @@ impl FunctionPass for FormSwitches {
         for &block in &cx.graph.cfg.order {
             let next = |previous: &Test| {
                 let block = function[previous.block].edges[previous.miss].target;
-                let only_tests =
-                    |&inst: &Value| matches!(function[inst].op, Opcode::Cmp | Opcode::Branch);
-                let is_link = cx.graph.cfg.preds(block).len() == 1
-                    && function[block].params.is_empty()
-                    && function[block].insts.iter().all(only_tests);
-                is_link
+                cx.graph
+                    .is_link(function, block)
                     .then(|| test(function, block))?
                     .filter(|next| next.tested == previous.tested)
             };

@@ -109,6 +109,14 @@ impl Graph {
             .then(|| (branch.args[0], function[pred].edges[0].target == block))
     }
 
+    /// Whether a block may be a link in a chain of tests: it has one way in, and only compares.
+    pub(crate) fn is_link(&self, function: &Function, block: Block) -> bool {
+        let only_tests = |&inst: &Value| matches!(function[inst].op, Opcode::Cmp | Opcode::Branch);
+        self.cfg.preds(block).len() == 1
+            && function[block].params.is_empty()
+            && function[block].insts.iter().all(only_tests)
+    }
+
     /// Whether an edge of a block leads out of a loop.
     pub(crate) fn leaves(&self, function: &Function, this: Loop, block: Block) -> bool {
         function[block].edges.iter().any(|edge| !self.loops.contains(this, edge.target))

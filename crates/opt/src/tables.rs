@@ -5,7 +5,7 @@ use cranelift_entity::EntityRef;
 use lectern_ir::Cond::{Ne, ULt};
 use lectern_ir::{Block, Decls, Edge, Function, Inst, Module, Opcode, Shape, Type, Value};
 
-use crate::edit::{Emitter, ending, jump};
+use crate::edit::{Emitter, branch, ending, jump};
 use crate::pipeline::{Session, is_finished};
 use crate::rules::build;
 
@@ -106,11 +106,7 @@ fn tabulate(function: &mut Function, decls: &mut Decls, block: Block, mut plan: 
     let index = build!(out, Type::I32, (Sub tested {plan.first}));
     let is_inside = build!(out, Type::I32, (Cmp<ULt> index {plan.entries.len() as i64}));
     function[block].insts.append(&mut insts);
-    function.terminate(
-        block,
-        Inst::new(Opcode::Branch, Type::Void, &[is_inside]).at(pos),
-        [lookup.into(), default],
-    );
+    branch(function, block, pos, is_inside, [lookup.into(), default]);
 
     let bytes = decls.intern_bytes(&plan.entries).index() as i64;
     let table = function.constant(Opcode::Bytes, Type::Ref(Shape::BYTES), bytes);

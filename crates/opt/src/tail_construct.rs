@@ -4,7 +4,7 @@
 
 use lectern_ir::{Args, Block, Cond, Edge, Field, Flags, Function, Inst, Opcode, Type, Value};
 
-use crate::edit::{Emitter, ending, jump};
+use crate::edit::{Emitter, branch, ending, jump};
 use crate::pipeline::{Context, FunctionPass};
 use crate::tail::{count_frame, forget_what_follows, has_base_case, returned, wrap_in_loop};
 
@@ -167,11 +167,7 @@ fn fork(function: &mut Function, block: Block, origin: Value, progress: Progress
     let is_first =
         function.append(block, Inst::compare(Opcode::Cmp, Cond::Eq, progress.last, null).at(pos));
     let targets = [function.add_block(), function.add_block()];
-    function.terminate(
-        block,
-        Inst::new(Opcode::Branch, Type::Void, &[is_first]).at(pos),
-        targets.map(Edge::from),
-    );
+    branch(function, block, pos, is_first, targets.map(Edge::from));
     targets
 }
 

@@ -153,7 +153,11 @@ impl Verifier<'_> {
             _ => 0,
         };
         if edges.len() != expected {
-            return Err(format!("it needs {expected} edges, and has {}", edges.len()));
+            return Err(format!(
+                "it needs {}, and has {}",
+                lectern_source::plural(expected, "edge"),
+                edges.len()
+            ));
         }
         for edge in edges {
             for &arg in &edge.args {

@@ -15,7 +15,7 @@ use lectern_ir::{
 use smallvec::SmallVec;
 
 use super::is_whole_and_typed;
-use crate::edit::{Emitter, jump, size};
+use crate::edit::{Emitter, branch, jump, size};
 use crate::graph::Graph;
 use crate::pipeline::{Notes, Session};
 
@@ -229,8 +229,7 @@ fn call_one_of(
                 Inst::new(Opcode::IsInstance, Type::Bool, &[receiver]).with_handle(target.shape);
             let fits = function.append(block, test.at(pos));
             let (yes, no) = (function.add_block(), function.add_block());
-            let branch = Inst::new(Opcode::Branch, Type::Void, &[fits]).at(pos);
-            function.terminate(block, branch, [yes.into(), no.into()]);
+            branch(function, block, pos, fits, [yes.into(), no.into()]);
             (arm, block) = (yes, no);
         }
         let result = [call_directly(function, arm, call, target, decls)];
