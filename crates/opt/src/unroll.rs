@@ -106,7 +106,7 @@ fn unroll(function: &mut Function, graph: &Graph, this: Loop, counted: &Counted)
 }
 
 /// How far the address of an element moves from round to round. Its index is in range in every
-/// round, and so does not wrap.
+/// round, and so does not wrap. A predicated filter's may not be, but that loop still has two blocks.
 fn stride(
     function: &Function,
     graph: &Graph,

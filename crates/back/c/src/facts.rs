@@ -73,10 +73,14 @@ impl Facts {
         self.parking.extend(methods.map(|(method, _)| Target::Method(method)));
     }
 
-    /// Whether this is a call of a function that is known never to return.
+    /// Whether this is a call of a function that is known never to return. A tail call of a
+    /// function to itself is not: it is a jump, and as a call it would fill the stack.
     pub(crate) fn is_last_call(&self, body: &Function, inst: &Inst) -> bool {
+        let is_last = |id: FuncId| {
+            self.functions[id].never_returns && (inst.op, id) != (Opcode::TailCall, body.id)
+        };
         matches!(inst.op, Opcode::Call | Opcode::TailCall)
-            && body.function_of(inst.args[0]).is_some_and(|id| self.functions[id].never_returns)
+            && body.function_of(inst.args[0]).is_some_and(is_last)
     }
 
     fn may_return(&self, body: &Function) -> bool {

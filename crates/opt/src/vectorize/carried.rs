@@ -40,7 +40,13 @@ impl Carried {
                 carried.counters.push(param);
             } else {
                 let reduction = reduction(function, subject, param, next);
-                carried.reductions.push(reduction.ok_or("each round needs the one before")?);
+                let reduction = reduction.ok_or("each round needs the one before")?;
+                // Each sum is bounded alone, which says nothing of a checked sum of two of them.
+                let mut earlier = carried.reductions.iter().flat_map(|other| &other.chain);
+                if earlier.any(|link| reduction.chain.contains(link)) {
+                    return Err("it combines two running results");
+                }
+                carried.reductions.push(reduction);
             }
         }
         Ok(carried)

@@ -277,8 +277,8 @@ impl<'a, 'f> Group<'a, 'f> {
         (0..=size / 8).map(address).collect()
     }
 
-    /// Whatever guards a read has passed in every lane before it is made. A later way out of the
-    /// loop guards nothing, as the range analysis bounds a counter by the closing test alone.
+    /// Whatever guards a read has passed in every lane before it is made. A loop with a later test
+    /// of a counter, which may guard the next round's read, is refused.
     fn read(&mut self, inst: Value, mask: &Mask) -> Result<Parts, Refusal> {
         self.test_trouble();
         let (position, shape) =

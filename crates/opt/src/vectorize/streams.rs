@@ -3,7 +3,7 @@
 //! reads what one of the seven before it wrote.
 
 use lectern_ir::Cond::{UGe, ULt};
-use lectern_ir::{Flags, Function, Opcode, Shape, Type, Value};
+use lectern_ir::{Flags, Function, Inst, Opcode, Shape, Type, Value};
 
 use super::carried::Carried;
 use super::{MOST_ROUNDS, ROUNDS, Refusal, Subject};
@@ -76,6 +76,10 @@ impl Streams {
                     let leaves = op == Opcode::Branch
                         && subject.graph.leaves(function, subject.this, function[inst].block);
                     guards += usize::from(leaves || op.has(Flags::CHECKS));
+                    if (leaves || op == Opcode::Check) && found.may_rely_on(function, subject, inst)
+                    {
+                        return Err("a test after a read may be what keeps its index in range");
+                    }
                     continue;
                 }
             };
@@ -92,6 +96,20 @@ impl Streams {
             return Err("it has no arrays or sums");
         }
         Ok(found)
+    }
+
+    /// Whether the reads so far may be safe only because a guard passed in the round before, as
+    /// with an index that a subtype keeps in range. A group would make them ahead of that guard.
+    fn may_rely_on(&self, function: &Function, subject: Subject, guard: Value) -> bool {
+        let Inst { op, block, ref args, .. } = function[guard];
+        let closes = op == Opcode::Branch
+            && function[block].edges.iter().any(|edge| edge.target == subject.entry.target);
+        let runs_ahead = |access: &Access| {
+            !access.writes && (!access.is_sure || matches!(access.position, Position::Moving(..)))
+        };
+        !closes
+            && self.accesses.iter().any(runs_ahead)
+            && may_tell_of_counter(function, subject, args[0], DEEPEST_INDEX)
     }
 
     fn position(
@@ -258,6 +276,18 @@ impl Streams {
     /// Whether every round touches a position, so that any lane may once all guards have passed.
     pub(super) fn is_sure(&self, position: Position) -> bool {
         self.accesses.iter().any(|access| access.is_sure && access.position == position)
+    }
+}
+
+/// Whether a value may depend on a counter other than through memory.
+fn may_tell_of_counter(function: &Function, subject: Subject, value: Value, depth: u32) -> bool {
+    let Inst { op, ref args, .. } = function[value];
+    let operands = &args[..op.failure_index().unwrap_or(args.len())];
+    match op {
+        _ if subject.is_invariant(function, value) => false,
+        Opcode::Read => false,
+        _ if op == Opcode::Param || depth == 0 => true,
+        _ => operands.iter().any(|&arg| may_tell_of_counter(function, subject, arg, depth - 1)),
     }
 }
 

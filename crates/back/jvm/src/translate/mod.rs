@@ -123,7 +123,12 @@ impl Translator<'_> {
             self.code.store_all(&vars);
             return;
         }
-        for unused in self.data.values(inst.ty).iter().rev() {
+        self.discard(inst.ty);
+    }
+
+    /// Pops a value of this type.
+    fn discard(&mut self, ty: Type) {
+        for unused in self.data.values(ty).iter().rev() {
             self.code.op(if Kind::of(unused).slots() == 2 { Jvm::Pop2 } else { Jvm::Pop });
         }
     }

@@ -193,9 +193,8 @@ impl Translator<'_> {
     fn fail(&mut self, call: &[Value]) {
         self.call(call);
         let Type::Func(sig) = self.body[call[0]].ty else { unreachable!("it is a function") };
-        if self.data.types[sig].result != Type::Void {
-            self.code.unreachable();
-        }
+        // Control must seem to go on, or the end of a protected range would go as dead code.
+        self.discard(self.data.types[sig].result);
     }
 
     /// Calls a callee, given before its arguments.
