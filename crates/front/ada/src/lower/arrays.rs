@@ -71,6 +71,19 @@ impl Lowerer<'_> {
         }
     }
 
+    /// The true length of one dimension. Beside an empty one, it may pass [`LONGEST`].
+    pub(super) fn true_length(&mut self, dimensions: &[Dimension], at: usize) -> Scalar {
+        let Dimension { bounds, length } = dimensions[at];
+        if dimensions.len() == 1 || length.high < LONGEST {
+            return length;
+        }
+        let (high, zero) = (self.resize(bounds.high, Type::I64), self.int(Type::I64, 0));
+        let last = self.wrapping(Opcode::Sub, high, bounds.low);
+        let (is_empty, count) =
+            (self.compare(Cond::Gt, bounds.low, bounds.high), self.plus(last, 1));
+        self.choose(is_empty, zero, count)
+    }
+
     /// Those of a constrained array or access subtype.
     pub(super) fn dimensions(&mut self, ty: TypeId) -> Dimensions {
         let indices =
@@ -90,7 +103,11 @@ impl Lowerer<'_> {
     fn checked_count(&mut self, dimensions: &[Dimension]) -> Value {
         let rest = dimensions[1..].iter();
         let count = rest.fold(dimensions[0].length, |count, next| {
-            self.checked(Opcode::Mul, count, next.length, Cause::TooLarge)
+            // Stopping at the limit lets a later empty dimension bring the count back to zero.
+            let (wide, longest) = (self.resize(count, Type::I64), self.int(Type::I64, LONGEST));
+            let product = self.wrapping(Opcode::Mul, wide, next.length);
+            let product = self.extreme(Cond::Lt, product, longest);
+            self.resize(product, Type::I32)
         });
         let longest = self.int(Type::I32, LONGEST);
         self.check_order(Cond::Lt, count, longest, Cause::TooLarge);
@@ -123,7 +140,10 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn have_same_lengths(&mut self, a: &[Dimension], b: &[Dimension]) -> Value {
-        self.all_equal(differing(a, b).map(|(a, b)| (a.length, b.length)))
+        let differs = |&at: &usize| differing(&a[at..=at], &b[at..=at]).next().is_some();
+        let pair = |at| (self.true_length(a, at), self.true_length(b, at));
+        let pairs: Vec<_> = (0..a.len()).filter(differs).map(pair).collect();
+        self.all_equal(pairs.into_iter())
     }
 
     pub(super) fn have_same_bounds(&mut self, a: &[Dimension], b: &[Dimension]) -> Value {

@@ -97,7 +97,8 @@ impl Lowerer<'_> {
                 return self.text(text).dimensions[0].length;
             }
             ExprKind::Length(array, dimension) => {
-                return self.array(array).dimensions[dimension].length;
+                let array = self.array(array);
+                return self.true_length(&array.dimensions, dimension);
             }
             ExprKind::Value(text) => {
                 let text = self.array(text);
