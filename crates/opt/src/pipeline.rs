@@ -87,6 +87,8 @@ pub(crate) struct Session<'a> {
     pub notes: Notes,
     pub effects: Effects,
     timings: &'a Timings,
+    /// Someone follows the values from pass to pass, so they must keep their handles.
+    is_watched: bool,
 }
 
 /// What a function pass works with.
@@ -146,7 +148,7 @@ pub(crate) fn watch<'p>(
     timings: &Timings,
     watcher: Watcher,
 ) {
-    let mut session = Session::new(options, timings);
+    let mut session = Session { is_watched: true, ..Session::new(options, timings) };
     for (pass, name) in steps {
         session.run_group(module, &[pass]);
         watcher(name, module, session.notes.trace.take());
@@ -156,7 +158,7 @@ pub(crate) fn watch<'p>(
 impl<'a> Session<'a> {
     fn new(options: &'a Options, timings: &'a Timings) -> Session<'a> {
         let notes = Notes { pass: "", trace: Trace::new(options.notes) };
-        Session { options, notes, effects: Effects::default(), timings }
+        Session { options, notes, effects: Effects::default(), timings, is_watched: false }
     }
 
     /// One module pass, or any number of function passes.
@@ -190,6 +192,10 @@ impl<'a> Session<'a> {
             let mut notes = self.fresh_notes();
             if !is_finished(function, decls) {
                 worker.run(passes.iter().copied(), function, decls, self, &mut notes);
+                // One that is cold for its size must stay so.
+                if !self.is_watched && function.values.len() <= MOST_VALUES {
+                    function.compact();
+                }
             }
             notes
         });
@@ -199,7 +205,7 @@ impl<'a> Session<'a> {
     /// For a module pass that runs function passes itself, whose time is then part of its own.
     pub(crate) fn nested<'t>(&'t self, untimed: &'t Timings) -> Session<'t> {
         let (notes, effects) = (self.fresh_notes(), Effects::default());
-        Session { options: self.options, notes, effects, timings: untimed }
+        Session { notes, effects, timings: untimed, ..*self }
     }
 
     /// For work on another thread, to be appended to the session's in a fixed order.

@@ -5,6 +5,8 @@
 //! [`Function::sweep`] afterwards clears them away. Blocks that the entry cannot reach are garbage:
 //! nothing looks at them or keeps them right.
 
+mod compact;
+
 use std::ops::{Index, IndexMut};
 
 use cranelift_entity::{EntityRef, PrimaryMap};
