@@ -13,6 +13,8 @@ use lectern_driver::{
 /// One optimizing compiler for the languages that compiler courses teach with
 #[derive(Parser)]
 #[command(name = "lectern", version, after_help = "Example:\n  lectern run hello.cmm")]
+// Describing every command's arguments would take a twentieth of the time of a small build.
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Compile a program and run it
     #[command(after_help = "Example:\n  lectern run sort.cmm < numbers.txt")]
@@ -81,6 +83,7 @@ pub(crate) enum Command {
     #[command(subcommand)]
     #[command(after_help = "Example:\n  lectern judge init --course ncku && lectern judge run")]
     Judge(lectern_judge::Judge),
+    /// Shrink a program for as long as a command succeeds on it
     Reduce(lectern_reduce::Arguments),
     /// Assemble Jasmin text into class files, and verify them
     #[command(version, after_help = "Example:\n  lectern jasmin -g Main.j -d out")]
@@ -114,7 +117,9 @@ pub(crate) enum Command {
         #[arg(short = 'd', value_name = "DIR")]
         folder: Option<PathBuf>,
     },
+    /// Print a shell's completions for lectern
     Completions(crate::install::Completions),
+    /// Write a man page for each command
     Man(crate::install::Man),
 }
 

@@ -8,7 +8,6 @@ use lectern_driver::{Error, print};
 
 use crate::arguments::Command;
 
-/// Print a shell's completions for lectern
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  lectern completions bash > ~/.local/share/bash-completion/completions/lectern"
@@ -25,7 +24,6 @@ impl Completions {
     }
 }
 
-/// Write a man page for each command
 #[derive(Args)]
 #[command(after_help = "Example:\n  lectern man ~/.local/share/man/man1")]
 pub(crate) struct Man {

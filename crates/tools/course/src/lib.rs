@@ -13,6 +13,7 @@ use lectern_driver::Error;
 
 /// The doc comments here are the text of `lectern course --help`.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Course {
     /// The NCKU judge's C-- compiler: Jasmin text for the one class `Main`
     #[command(after_help = "Example:\n  lectern course ncku test.cpp Main.j")]

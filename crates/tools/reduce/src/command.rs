@@ -16,7 +16,6 @@ use process_control::{ChildExt, Control};
 
 use crate::{Program, Progress, line_count, reduce};
 
-/// Shrink a program for as long as a command succeeds on it
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  \
     lectern reduce big.cmm -o small.cmm -- sh -c './compiler \"$0\" 2>&1 | grep -q Segmentation'")]

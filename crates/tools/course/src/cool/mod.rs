@@ -21,16 +21,11 @@ use crate::streams::{complain, print};
 /// A dump is many times the size of its source, but its offsets must fit in a span.
 const MAX_DUMP_BYTES: u64 = 2 << 30;
 
-/// The course's scripts give every phase the same arguments.
+// The course's scripts give every phase the same arguments.
 #[derive(Args)]
 #[command(args = ignored_flags(), args_override_self = true)]
-#[command(
-    after_help = "The course's flags -l -v -p -s -c -O -g -t -T -r and -o FILE are accepted, \
-                        and change nothing.\n\nExample:\n  \
-                        lectern course cool-lexer a.cl | ./parser | lectern course cool-semant"
-)]
 pub struct Arguments {
-    /// The program's files, which only the lexer opens
+    /// The program's files, which only the lexer opens. The course's flags, such as `-o FILE`, are ignored
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 }

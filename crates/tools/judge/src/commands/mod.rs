@@ -22,6 +22,7 @@ use crate::workshop::Workshop;
 use crate::wrapping::Unwrapped;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Judge {
     /// Write the judge.toml of a course
     #[command(after_help = "Example:\n  lectern judge init --course ncku")]
