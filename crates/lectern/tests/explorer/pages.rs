@@ -8,13 +8,14 @@ use snapbox::cmd::Command;
 
 use crate::lectern;
 
-const PROGRAMS: [&str; 6] = [
+const PROGRAMS: [&str; 7] = [
     "queens.cmm",
     "queens.cmm --registers 4",
     "roots.cmm --registers 5",
     "hanoi.adb --registers 4",
     "shapes.cl",
     "primes.cmm -O0",
+    "words.cmm",
 ];
 
 struct Page(Vec<Value>);
