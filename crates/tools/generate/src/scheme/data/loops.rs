@@ -113,7 +113,11 @@ impl Scheme {
     pub(super) fn repeat(&mut self, depth: usize) -> Option<String> {
         let rounds = self.rounds()?;
         if self.page.week == BEYOND && rounds >= LIST_LENGTH && self.dice().chance(40) {
-            let list = self.value(Kind::List, 1);
+            // The steps may lengthen this very list, so that each such loop would multiply it.
+            let list = format!(
+                "(let ([items {}]) (list-tail items (max 0 (- (length items) {LIST_LENGTH}))))",
+                self.value(Kind::List, 1)
+            );
             return self.repeatedly(LIST_LENGTH, |scheme| {
                 let (item, steps) = (scheme.declare(INT), scheme.effects(depth)?.join(" "));
                 Some(format!("(for-each (lambda ({item}) {steps}) {list})"))
