@@ -338,10 +338,8 @@ impl Config {
     }
 
     pub(crate) fn require_inner(&self, path: &Spanned<PathBuf>) -> Result<(), Error> {
-        let mut parts = path.get_ref().components().filter(|&part| part != Component::CurDir);
-        let is_inner = parts.clone().next().is_some()
-            && parts.all(|part| matches!(part, Component::Normal(_)));
-        is_inner
+        let has_name = path.get_ref().components().any(|part| part != Component::CurDir);
+        (has_name && files::stays_inside(path.get_ref()))
             .then_some(())
             .ok_or_else(|| self.mistake(path, "expected a relative path with no `..`"))
     }

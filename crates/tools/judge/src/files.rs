@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use lectern_driver::{Destination, Error};
 use walkdir::{DirEntry, WalkDir};
@@ -19,6 +19,11 @@ pub(crate) fn shown(path: &Path) -> String {
 /// Without its folder, which may be a scratch one.
 pub(crate) fn shown_name(path: &Path) -> String {
     shown(path.file_name().unwrap_or_default().as_ref())
+}
+
+/// Whether a path is relative and has no `..`, so that its name alone leads out of no folder.
+pub(crate) fn stays_inside(path: &Path) -> bool {
+    path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }
 
 /// For `map_err`, with a verb such as "read".

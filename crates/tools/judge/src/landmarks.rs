@@ -1,6 +1,6 @@
 //! How to know the top of a submission: by the files that the course's commands start from.
 
-use std::path::{Component, Path};
+use std::path::Path;
 
 use crate::config::Config;
 use crate::files;
@@ -26,13 +26,8 @@ impl Landmarks {
     }
 
     pub(crate) fn are_in(&self, folder: &Path) -> bool {
-        let is_inner = |name: &&str| {
-            Path::new(name)
-                .components()
-                .all(|it| matches!(it, Component::Normal(_) | Component::CurDir))
-        };
         let names = self.0.iter().map(String::as_str).chain(BUILD_FILES.split(' '));
-        names.filter(is_inner).any(|name| folder.join(name).is_file())
+        names.map(Path::new).any(|name| files::stays_inside(name) && folder.join(name).is_file())
     }
 
     /// Whether the course itself may unpack an archive that is no zip.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use lectern_driver::Error;
@@ -68,9 +68,8 @@ impl Unzipper {
         time: Option<SystemTime>,
         folder: &Path,
     ) -> io::Result<Option<PathBuf>> {
-        let mut parts = Path::new(name).components();
         self.entries += 1;
-        if !parts.all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+        if !files::stays_inside(Path::new(name)) {
             return Err(io::Error::other("its name leads out of the folder"));
         } else if self.entries > MOST_ENTRIES {
             return Err(io::Error::other(format!("there are over {MOST_ENTRIES} files")));
